@@ -177,6 +177,9 @@ def _copying(database: sqlite3.Connection, day: Day, days: int) -> Iterator[str]
         for number in range(max(0, days - KEPT_DAYS) if table in ("events", "chunks") else 0, days):
             values = ", ".join(moved(table, column, number) for column in columns)
             yield f"INSERT INTO {table} SELECT {values} FROM day_of_{table}"
+    # Or a cell that carries this journal on would number its next block of wear as an old one.
+    blocks = days * a_day["block"]
+    yield f"UPDATE tally_progress SET progress = json_set(progress, '$.blocks', {blocks})"
 
 
 def run(command: str, path: Path) -> tuple[float, bytes]:
