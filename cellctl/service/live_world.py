@@ -9,7 +9,7 @@ from cellctl.model.signals import Value
 from cellctl.model.simulation import FailureKind
 from cellctl.proving.worlds import hook_failed
 from cellctl.sim import World
-from cellctl.sim.servers.plant import HttpAnswer
+from cellctl.sim.servers.terminals import HttpAnswer
 
 
 class LiveWorld:

@@ -7,7 +7,7 @@ from typing import Any
 
 from cellctl.model.devices import HttpDevice
 from cellctl.model.simulation import FailureKind
-from cellctl.sim.servers.plant import HttpAnswer
+from cellctl.sim.servers.terminals import HttpAnswer
 from cellctl.sim.timeline import Timeline
 
 

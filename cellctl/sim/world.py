@@ -18,7 +18,7 @@ from cellctl.sim.hands import hand_actions
 from cellctl.sim.mechanics import Mechanics
 from cellctl.sim.miswiring import Miswiring
 from cellctl.sim.robot import SimRobot
-from cellctl.sim.servers.plant import HttpAnswer
+from cellctl.sim.servers.terminals import HttpAnswer
 from cellctl.sim.things import SimJaws, SimNest
 from cellctl.sim.timeline import Timeline
 from cellctl.sim.wiring import Wiring

@@ -22,7 +22,7 @@ def _needs_mbpoll(require):
     require(Libmodbus)
 
 
-class Plant(dict):
+class Terminals(dict):
     raw = dict.__getitem__
     receive = dict.__setitem__
 
@@ -40,15 +40,17 @@ async def mbpoll(port, table, offset, *, count=1, write=()):
 
 
 @asynccontextmanager
-async def serving(plant, entries, **keys):
+async def serving(terminals, entries, **keys):
     inputs = {name: {"device": "plc"} | entry for name, entry in entries.items()}
     cellmap = load({"plc": {"driver": "modbus", "host": HOST} | keys}, inputs)
-    async with serve(cellmap, plant, free_ports=True) as served:
+    async with serve(cellmap, terminals, free_ports=True) as served:
         yield partial(mbpoll, served.devices["plc"].port)
 
 
-async def test_mbpoll_reads_and_writes_the_plant():
-    plant = Plant(lamp=True, horn=False, prox=True, bar=-2, total=0x01020304, speed=0.0, job=0)
+async def test_mbpoll_reads_and_writes_the_terminals():
+    terminals = Terminals(
+        lamp=True, horn=False, prox=True, bar=-2, total=0x01020304, speed=0.0, job=0
+    )
     entries = {
         "lamp": {"address": "coil:15"},
         "horn": {"address": "coil:16"},
@@ -59,7 +61,7 @@ async def test_mbpoll_reads_and_writes_the_plant():
         "speed": {"address": "holding:20", "type": "float32", "word_order": "little"},
         "job": {"address": "holding:30"},
     }
-    async with serving(plant, entries) as poll:
+    async with serving(terminals, entries) as poll:
         assert await poll(COIL, 14, count=3) == ["0", "1", "0"]
         assert await poll(DISCRETE, 0, count=3) == ["0", "1", "0"]
         assert await poll(f"{INPUT}:hex", 4) == ["0xFFFE"]
@@ -67,18 +69,18 @@ async def test_mbpoll_reads_and_writes_the_plant():
         await poll(COIL, 15, write=[0, 1])
         await poll(f"{HOLDING}:float", 20, write=[12.5])
         await poll(HOLDING, 30, write=[7])
-    assert [plant[name] for name in ("lamp", "horn", "speed", "job")] == [False, True, 12.5, 7]
+    assert [terminals[name] for name in ("lamp", "horn", "speed", "job")] == [False, True, 12.5, 7]
 
 
 async def test_mbpoll_finds_pendant_names_where_a_fanuc_controller_has_them():
-    plant = Plant(fault=True, grip=False, job=-2)
+    terminals = Terminals(fault=True, grip=False, job=-2)
     entries = {
         "fault": {"address": "UO[6]"},
         "grip": {"address": "RO[1]"},
         "job": {"address": "R[5]"},
     }
-    async with serving(plant, entries, profile="fanuc") as poll:
+    async with serving(terminals, entries, profile="fanuc") as poll:
         assert await poll(DISCRETE, 21004, count=3) == ["0", "1", "0"]
         assert await poll(f"{HOLDING}:hex", 4) == ["0xFFFE"]
         await poll(COIL, 10000, write=[1])
-    assert plant["grip"] is True
+    assert terminals["grip"] is True

@@ -1,4 +1,4 @@
-"""Maps of one OPC UA device, and a plant for the simulator's server to show."""
+"""Maps of one OPC UA device, and terminals for the simulator's server to show."""
 
 from contextlib import asynccontextmanager
 
@@ -15,7 +15,7 @@ def opcua_map(inputs, port=4840, **keys):
     return load({"plc": device | keys}, entries)
 
 
-class Plant:
+class Terminals:
     def __init__(self, **values):
         self.values = values
         self.received = []
@@ -32,8 +32,8 @@ class Plant:
         return self.plugged
 
 
-def simulated(plant, inputs, **keys):
-    return serve(opcua_map(inputs, **keys), plant, free_ports=True)
+def simulated(terminals, inputs, **keys):
+    return serve(opcua_map(inputs, **keys), terminals, free_ports=True)
 
 
 class Scans:

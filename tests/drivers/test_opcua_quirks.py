@@ -14,7 +14,7 @@ from cellctl.model.frames import Outcome
 from cellctl.sim.servers import opcua as sim
 from cellctl.sim.servers.opcua_nodes import Nodes, Variable
 from tests.contract.rig import linked
-from tests.drivers.opcua_support import Plant, by_hand, opcua_map, simulated
+from tests.drivers.opcua_support import Terminals, by_hand, opcua_map, simulated
 from tests.drivers.support import PATIENCE_S
 from tests.peers.opcua.certificates import make_certificate
 
@@ -37,8 +37,8 @@ async def nothing(*_):
 
 
 async def test_a_late_notification_never_replaces_a_newer_read(monkeypatch):
-    plant = Plant(prox=False)
-    async with simulated(plant, PROX) as served, by_hand(served) as scans:
+    terminals = Terminals(prox=False)
+    async with simulated(terminals, PROX) as served, by_hand(served) as scans:
         await at_rest(scans)
         stale = ua.DataValue(ua.Variant(True))
         monkeypatch.setattr(Nodes, "_sampled", lambda *_: stale)
@@ -51,22 +51,22 @@ async def test_a_late_notification_never_replaces_a_newer_read(monkeypatch):
 
 
 async def test_an_explicit_read_asks_and_a_flicker_that_it_caught_does_not_stick(monkeypatch):
-    plant = Plant(prox=False)
-    async with simulated(plant, PROX) as served, by_hand(served) as scans:
+    terminals = Terminals(prox=False)
+    async with simulated(terminals, PROX) as served, by_hand(served) as scans:
         await at_rest(scans)
         monkeypatch.setattr(Nodes, "sample", nothing)
-        plant.values["prox"] = True
+        terminals.values["prox"] = True
         assert await scans.scan(explicit=True) == {"prox": True}
-        plant.values["prox"] = False
+        terminals.values["prox"] = False
         assert await scans.scan() == {"prox": False}
 
 
 async def test_a_live_session_does_not_vouch_for_a_silent_subscription(monkeypatch):
-    plant = Plant(prox=True)
-    async with simulated(plant, PROX, stale_ms=900) as served, by_hand(served) as scans:
+    terminals = Terminals(prox=True)
+    async with simulated(terminals, PROX, stale_ms=900) as served, by_hand(served) as scans:
         await at_rest(scans)
         monkeypatch.setattr(InternalSubscription, "publish_results", nothing)
-        plant.values["prox"], changed_us = False, now_us()
+        terminals.values["prox"], changed_us = False, now_us()
 
         def has_noticed(values):
             assert not values["prox"] or scans.as_of_us < changed_us
@@ -76,17 +76,17 @@ async def test_a_live_session_does_not_vouch_for_a_silent_subscription(monkeypat
 
 
 async def test_a_lost_notification_ends_the_trust_in_the_subscription(monkeypatch):
-    plant = Plant(prox=True)
+    terminals = Terminals(prox=True)
     pop = InternalSubscription._pop_publish_result
 
     def losing(self):
         result = pop(self)
         return pop(self) if result.NotificationMessage.NotificationData else result
 
-    async with simulated(plant, PROX, stale_ms=600_000) as served, by_hand(served) as scans:
+    async with simulated(terminals, PROX, stale_ms=600_000) as served, by_hand(served) as scans:
         await at_rest(scans)
         monkeypatch.setattr(InternalSubscription, "_pop_publish_result", losing)
-        plant.values["prox"] = False
+        terminals.values["prox"] = False
         await scan_until(scans, lambda values: not values["prox"])
 
 
@@ -96,15 +96,15 @@ async def test_what_the_server_will_not_monitor_is_polled(monkeypatch, service):
         raise ServiceError(ua.StatusCodes.BadTooManyMonitoredItems)
 
     monkeypatch.setattr(sim._Session, service, refuse)
-    plant = Plant(prox=False)
-    async with simulated(plant, PROX) as served, by_hand(served) as scans:
-        plant.values["prox"] = True
+    terminals = Terminals(prox=False)
+    async with simulated(terminals, PROX) as served, by_hand(served) as scans:
+        terminals.values["prox"] = True
         assert await scans.scan() == {"prox": True}
 
 
 async def test_a_server_that_ignores_ranges_is_read_rightly_and_never_written(monkeypatch):
     monkeypatch.setattr(Variable, "_elements", lambda self, _: range(5))
-    async with simulated(Plant(r3=30, r4=40), ARRAY) as served, linked(served) as client:
+    async with simulated(Terminals(r3=30, r4=40), ARRAY) as served, linked(served) as client:
         assert client.values == {"r3": 30, "r4": 40}
         assert await client.write(r3=1) == [Outcome.REJECTED]
     assert "without replacing the others" in client.results[0].problem
@@ -116,7 +116,7 @@ async def test_a_range_that_is_refused_whole_is_split(monkeypatch):
     monkeypatch.setattr(
         Variable, "read", lambda self, part: refused if "4" in part else read(self, part)
     )
-    async with simulated(Plant(r3=30, r4=40), ARRAY) as served, linked(served) as client:
+    async with simulated(Terminals(r3=30, r4=40), ARRAY) as served, linked(served) as client:
         assert client.values == {"r3": 30, "r4": None}
 
 
@@ -131,14 +131,14 @@ async def test_a_limit_that_the_server_does_not_state_is_found(monkeypatch):
     monkeypatch.setattr(Nodes, "read", limited)
     values = {f"n{n}": n for n in range(10)}
     inputs = {name: f"ns=2;s={name}" for name in values}
-    async with simulated(Plant(**values), inputs) as served, linked(served) as client:
+    async with simulated(Terminals(**values), inputs) as served, linked(served) as client:
         assert client.values == values
 
 
 async def test_an_answer_that_lacks_a_result_is_not_shifted_onto_other_signals(monkeypatch):
     read = Nodes.read
     inputs = {"a": "ns=2;s=A", "b": "ns=2;s=B"}
-    async with simulated(Plant(a=False, b=True), inputs) as served, by_hand(served) as scans:
+    async with simulated(Terminals(a=False, b=True), inputs) as served, by_hand(served) as scans:
         monkeypatch.setattr(Nodes, "read", lambda self, params: read(self, params)[1:])
         with pytest.raises(LinkError, match="does not match the request"):
             await scans.scan(explicit=True)
@@ -149,7 +149,7 @@ async def test_a_write_that_is_neither_confirmed_nor_refused_is_unknown(monkeypa
     monkeypatch.setattr(
         Variable, "write", lambda *_: ua.StatusCode(getattr(ua.StatusCodes, status))
     )
-    async with simulated(Plant(prox=False), PROX) as served, linked(served) as client:
+    async with simulated(Terminals(prox=False), PROX) as served, linked(served) as client:
         assert await client.write(prox=True) == [Outcome.UNKNOWN]
 
 
@@ -170,7 +170,7 @@ async def test_a_pinned_server_that_asks_for_a_plain_password_does_not_get_it(
     monkeypatch.setattr(sim._Session, "activate_session", lambda *args: logins.append(args))
     monkeypatch.setattr(sim, "SecurityPolicyFactory", lambda *args: policies(*args, pinned))
     monkeypatch.setenv("SECRET", "hunter2")
-    async with simulated(Plant(prox=False), PROX) as served:
+    async with simulated(Terminals(prox=False), PROX) as served:
         keys = {"user": "ann", "password_env": "SECRET", "url": served.devices["plc"].url}
         cellmap = opcua_map(PROX, server_certificate=str(tmp_path / "server.pem"), **keys)
         with pytest.raises(LinkError, match="wants the password unencrypted"):

@@ -6,13 +6,15 @@ from dataclasses import replace
 
 from cellctl.model.cellmap import CellMap
 from cellctl.model.devices import Device, EthernetIpDevice, HttpDevice, ModbusDevice, OpcUaDevice
-from cellctl.sim.servers.plant import Plant
+from cellctl.sim.servers.terminals import Terminals
 
-__all__ = ["Plant", "serve"]
+__all__ = ["Terminals", "serve"]
 
 
 @asynccontextmanager
-async def serve(cellmap: CellMap, plant: Plant, *, free_ports: bool) -> AsyncIterator[CellMap]:
+async def serve(
+    cellmap: CellMap, terminals: Terminals, *, free_ports: bool
+) -> AsyncIterator[CellMap]:
     """Serve every device, and yield a copy of the map whose devices point at the servers.
 
     Raise InputError, with nothing left open, if an address cannot be used.
@@ -23,22 +25,22 @@ async def serve(cellmap: CellMap, plant: Plant, *, free_ports: bool) -> AsyncIte
         if devices := [d for d in cellmap.devices.values() if isinstance(d, ModbusDevice)]:
             from cellctl.sim.servers import modbus
 
-            servers = modbus.serve(devices, cellmap, plant, free_ports=free_ports)
+            servers = modbus.serve(devices, cellmap, terminals, free_ports=free_ports)
             served |= await stack.enter_async_context(servers)
         if servers_ua := [d for d in cellmap.devices.values() if isinstance(d, OpcUaDevice)]:
             from cellctl.sim.servers import opcua
 
-            serving = opcua.serve(servers_ua, hinted, plant, free_ports=free_ports)
+            serving = opcua.serve(servers_ua, hinted, terminals, free_ports=free_ports)
             served |= await stack.enter_async_context(serving)
         if targets := [d for d in cellmap.devices.values() if isinstance(d, EthernetIpDevice)]:
             from cellctl.sim.servers import ethernet_ip
 
-            listening = ethernet_ip.serve(targets, hinted, plant, free_ports=free_ports)
+            listening = ethernet_ip.serve(targets, hinted, terminals, free_ports=free_ports)
             served |= await stack.enter_async_context(listening)
         if services := [d for d in cellmap.devices.values() if isinstance(d, HttpDevice)]:
             from cellctl.sim.servers import http
 
-            answering = http.serve(services, plant, free_ports=free_ports)
+            answering = http.serve(services, terminals, free_ports=free_ports)
             served |= await stack.enter_async_context(answering)
         # A device that nothing serves is an error here, or the copy would lead to the real one.
         yield replace(cellmap, devices={name: served[name] for name in cellmap.devices})

@@ -12,21 +12,23 @@ from urllib.parse import urlsplit
 from cellctl.model.calls import MOST_BYTES
 from cellctl.model.devices import Device, HttpDevice
 from cellctl.sim.servers.loopback import LOOPBACK, cannot_listen
-from cellctl.sim.servers.plant import Plant
+from cellctl.sim.servers.terminals import Terminals
 
 _LENGTH = re.compile(rb"\r\ncontent-length: *(\d{1,9})\r\n", re.IGNORECASE)
 
 
 @asynccontextmanager
 async def serve(
-    devices: Sequence[HttpDevice], plant: Plant, *, free_ports: bool
+    devices: Sequence[HttpDevice], terminals: Terminals, *, free_ports: bool
 ) -> AsyncIterator[dict[str, Device]]:
     served: dict[str, Device] = {}
     async with AsyncExitStack() as stack:
         for device in devices:
             port = 0 if free_ports else urlsplit(device.url).port or 80
             try:
-                server = await asyncio.start_server(partial(_answer, device, plant), LOOPBACK, port)
+                server = await asyncio.start_server(
+                    partial(_answer, device, terminals), LOOPBACK, port
+                )
             except OSError as error:
                 raise cannot_listen(device.name, LOOPBACK, port, error) from None
             stack.enter_context(closing(server))
@@ -36,12 +38,15 @@ async def serve(
 
 
 async def _answer(
-    device: HttpDevice, plant: Plant, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    device: HttpDevice,
+    terminals: Terminals,
+    reader: asyncio.StreamReader,
+    writer: asyncio.StreamWriter,
 ) -> None:
     with closing(writer), suppress(OSError, ValueError, EOFError, asyncio.LimitOverrunError):
         length = _LENGTH.search(await reader.readuntil(b"\r\n\r\n"))
         request = await reader.readexactly(min(int(length[1]), MOST_BYTES) if length else 0)
-        if (answer := plant.answer(device.name, json.loads(request))) is None:
+        if (answer := terminals.answer(device.name, json.loads(request))) is None:
             return
         await asyncio.sleep(answer.after_us / 1e6)
         body = json.dumps(answer.body).encode()

@@ -1,4 +1,4 @@
-"""Modbus TCP servers whose tables show the plant."""
+"""Modbus TCP servers whose tables show the simulated cell."""
 
 import asyncio
 import logging
@@ -17,7 +17,7 @@ from cellctl.model.devices import ModbusDevice
 from cellctl.model.errors import InputError
 from cellctl.model.signals import Signal
 from cellctl.sim.servers.loopback import by_server, cannot_listen, loopback_for
-from cellctl.sim.servers.plant import Plant
+from cellctl.sim.servers.terminals import Terminals
 from cellctl.wire import modbus
 from cellctl.wire.modbus import Address, Table
 from cellctl.wire.modbus_profile import resolve
@@ -39,7 +39,7 @@ _ADDRESSES = modbus.LAST_OFFSET + 1
 
 @asynccontextmanager
 async def serve(
-    devices: Sequence[ModbusDevice], cellmap: CellMap, plant: Plant, *, free_ports: bool
+    devices: Sequence[ModbusDevice], cellmap: CellMap, terminals: Terminals, *, free_ports: bool
 ) -> AsyncIterator[dict[str, ModbusDevice]]:
     """Start a server for each host and port in the map, and yield the devices as served."""
     groups = by_server(devices)
@@ -51,7 +51,7 @@ async def serve(
             host, port = loopback_for(host), 0 if free_ports else port
             units = {
                 unit: _Unit(
-                    [device.name for device in group if device.unit == unit], cellmap, plant
+                    [device.name for device in group if device.unit == unit], cellmap, terminals
                 )
                 for unit in {device.unit for device in group}
             }
@@ -127,9 +127,9 @@ class _Point(NamedTuple):
 class _Unit:
     """One unit id on one server. Several devices of a map may be views of the same one."""
 
-    def __init__(self, devices: Sequence[str], cellmap: CellMap, plant: Plant) -> None:
+    def __init__(self, devices: Sequence[str], cellmap: CellMap, terminals: Terminals) -> None:
         self._devices = devices
-        self._plant = plant
+        self._terminals = terminals
         self._logged: set[str] = set()
         points = [
             _Point.of(signal, cellmap.devices[name].profile)
@@ -141,7 +141,7 @@ class _Unit:
 
     @property
     def reachable(self) -> bool:
-        return all(self._plant.reachable(device) for device in self._devices)
+        return all(self._terminals.reachable(device) for device in self._devices)
 
     async def access(
         self,
@@ -156,7 +156,7 @@ class _Unit:
         if not self.reachable:
             return ExcCodes.GATEWAY_NO_RESPONSE  # stops the write; the reply is never sent
         if written is None and function in _ECHOED:
-            return None  # an echo repeats the request, whatever the plant has made of it
+            return None  # an echo repeats the request, whatever the simulated cell has made of it
         table = _TABLES[function]
         first_word = offset // 16 if table.holds_bits else offset
         points = [p for p in self._points[table] if p.touches(first_word, word_count)]
@@ -174,7 +174,7 @@ class _Unit:
 
     def _refresh(self, points: Sequence[_Point], words: list[int]) -> None:
         for signal, _, place, bit in points:
-            raw = self._plant.raw(signal.name)
+            raw = self._terminals.raw(signal.name)
             if bit is None:
                 words[place] = modbus.encode(signal, raw)
             else:
@@ -187,6 +187,6 @@ class _Unit:
         for signal, address, place, _ in points:
             if not address.table.holds_bits:
                 cells = [new.get(i, words[i]) for i in range(place.start, place.stop)]
-                self._plant.receive(signal.name, modbus.decode(signal, address, cells))
+                self._terminals.receive(signal.name, modbus.decode(signal, address, cells))
             elif address.offset in new:
-                self._plant.receive(signal.name, bool(new[address.offset]))
+                self._terminals.receive(signal.name, bool(new[address.offset]))

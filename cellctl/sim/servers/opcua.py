@@ -1,4 +1,4 @@
-"""OPC UA servers whose nodes show the plant."""
+"""OPC UA servers whose nodes show the simulated cell."""
 
 import asyncio
 import logging
@@ -20,7 +20,7 @@ from cellctl.model.cellmap import CellMap
 from cellctl.model.devices import Device, OpcUaDevice
 from cellctl.sim.servers.loopback import cannot_listen, loopback_for
 from cellctl.sim.servers.opcua_nodes import APPLICATION_URI, Nodes
-from cellctl.sim.servers.plant import Plant
+from cellctl.sim.servers.terminals import Terminals
 from cellctl.wire.opcua import Url, parse_url
 
 SAMPLE_MS = 5
@@ -33,7 +33,7 @@ log = structlog.get_logger()
 
 @asynccontextmanager
 async def serve(
-    devices: Sequence[OpcUaDevice], cellmap: CellMap, plant: Plant, *, free_ports: bool
+    devices: Sequence[OpcUaDevice], cellmap: CellMap, terminals: Terminals, *, free_ports: bool
 ) -> AsyncIterator[dict[str, OpcUaDevice]]:
     """Start a server for each host and port in the map, and yield the devices as served."""
     groups: defaultdict[tuple[str, int], list[OpcUaDevice]] = defaultdict(list)
@@ -52,7 +52,7 @@ async def serve(
             host, port = loopback_for(host), 0 if free_ports else port
             try:
                 url = await stack.enter_async_context(
-                    _Server(group, cellmap, plant).listening(host, port)
+                    _Server(group, cellmap, terminals).listening(host, port)
                 )
             except OSError as error:
                 raise cannot_listen(group[0].name, host, port, error) from None
@@ -72,17 +72,19 @@ def _as_served(device: OpcUaDevice, url: Url) -> OpcUaDevice:
 class _Server(InternalServer):
     """One host and port. Several devices of a map may be views of the same one."""
 
-    def __init__(self, devices: Sequence[OpcUaDevice], cellmap: CellMap, plant: Plant) -> None:
+    def __init__(
+        self, devices: Sequence[OpcUaDevice], cellmap: CellMap, terminals: Terminals
+    ) -> None:
         super().__init__()
         self._names = [device.name for device in devices]
-        self._plant = plant
+        self._terminals = terminals
         self._connections: list[Any] = []
         self._closing: list[asyncio.Task[Any]] = []
         signals = [(s, d.profile) for d in devices for s in cellmap.signals_by_device[d.name]]
-        self.attribute_service = self.nodes = Nodes(self.aspace, signals, plant)
+        self.attribute_service = self.nodes = Nodes(self.aspace, signals, terminals)
 
     def reachable(self) -> bool:
-        return all(self._plant.reachable(name) for name in self._names)
+        return all(self._terminals.reachable(name) for name in self._names)
 
     def create_session(self, name: str, *args: Any, **options: Any) -> InternalSession:
         return _Session(self, self.aspace, self.subscription_service, name, *args, **options)

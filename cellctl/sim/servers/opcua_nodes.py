@@ -1,4 +1,4 @@
-"""The nodes of a simulated OPC UA server, whose values are the plant's."""
+"""The nodes of a simulated OPC UA server, whose values are the simulated cell's."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from asyncua.ua.attribute_ids import AttributeIds
 from asyncua.ua.object_ids import ObjectIds
 
 from cellctl.model.signals import Signal, Value
-from cellctl.sim.servers.plant import Plant
+from cellctl.sim.servers.terminals import Terminals
 from cellctl.wire import opcua
 from cellctl.wire.modbus import Table
 from cellctl.wire.opcua import KINDS, WORDS, Kind
@@ -41,8 +41,10 @@ class _Member(NamedTuple):
 class Variable:
     """One node. A scalar is kept as an array of one, with its signals at element 0."""
 
-    def __init__(self, members: Sequence[_Member], table: Table | None, plant: Plant) -> None:
-        self._plant = plant
+    def __init__(
+        self, members: Sequence[_Member], table: Table | None, terminals: Terminals
+    ) -> None:
+        self._terminals = terminals
         self._table = table
         self._members: dict[int, list[_Member]] = {}
         for member in members:
@@ -56,7 +58,7 @@ class Variable:
 
     @property
     def kind(self) -> Kind:
-        """Where the map gives no hint, a number from the plant shows that it is no bit."""
+        """Where the map gives no hint, a number from the simulated cell shows that it is no bit."""
         if self._kind is None and not all(isinstance(self._raw(n), bool) for n in self._members):
             self._kind = Kind.Double
         return self._kind or Kind.Boolean
@@ -99,11 +101,11 @@ class Variable:
     def _raw(self, element: int) -> Value:
         members = self._members.get(element, [])
         whole = next((signal for signal, _, bit in members if bit is None), None)
-        raw = self._plant.raw(whole.name) if whole else self._unmapped.get(element, False)
+        raw = self._terminals.raw(whole.name) if whole else self._unmapped.get(element, False)
         for signal, _, bit in members:
             if bit is not None and self._kind and bit < self._kind.bits:
                 others = int(raw) & ~(1 << bit)
-                raw = self._kind.same_bits(others | bool(self._plant.raw(signal.name)) << bit)
+                raw = self._kind.same_bits(others | bool(self._terminals.raw(signal.name)) << bit)
         return raw
 
     def _as_served(self, kind: Kind, raw: Value) -> Value:
@@ -120,11 +122,11 @@ class Variable:
         self._unmapped[element] = value
         for signal, _, bit in self._members.get(element, ()):
             if bit is not None:
-                self._plant.receive(signal.name, bool(int(value) >> bit & 1))
+                self._terminals.receive(signal.name, bool(int(value) >> bit & 1))
             elif self._table and signal.type and KINDS[signal.type] in WORDS:
-                self._plant.receive(signal.name, KINDS[signal.type].same_bits(value))
+                self._terminals.receive(signal.name, KINDS[signal.type].same_bits(value))
             else:
-                self._plant.receive(signal.name, value)
+                self._terminals.receive(signal.name, value)
 
 
 def _kind_in_map(members: Sequence[_Member]) -> Kind | None:
@@ -148,7 +150,10 @@ class Nodes(AttributeService):
     """
 
     def __init__(
-        self, space: AddressSpace, signals: Iterable[tuple[Signal, str | None]], plant: Plant
+        self,
+        space: AddressSpace,
+        signals: Iterable[tuple[Signal, str | None]],
+        terminals: Terminals,
     ) -> None:
         """Serve these signals, each of which comes with its device's profile."""
         super().__init__(space)
@@ -167,7 +172,9 @@ class Nodes(AttributeService):
             namespace, identifier = node
             index = uris.index(namespace) if isinstance(namespace, str) else namespace
             node_id = ua.NodeId(identifier, index)  # type: ignore[arg-type]
-            self._add_variable(node_id, str(identifier), Variable(members, tables.get(node), plant))
+            self._add_variable(
+                node_id, str(identifier), Variable(members, tables.get(node), terminals)
+            )
 
     def read(self, params: ua.ReadParameters) -> list[ua.DataValue]:
         return [

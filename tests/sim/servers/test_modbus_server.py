@@ -18,7 +18,7 @@ def device(name="plc", host="127.0.0.1", **options):
     return ModbusDevice(name=name, host=host, stale_ms=PATIENCE_S * 1000, **options)
 
 
-class FakePlant:
+class FakeTerminals:
     def __init__(self, **values):
         self.values = values
         self.received = []
@@ -66,15 +66,15 @@ async def connected(served):
 
 
 @asynccontextmanager
-async def client_of(signals, plant, devices=None):
+async def client_of(signals, terminals, devices=None):
     async with (
-        serve(cell(devices or [device()], signals), plant, free_ports=True) as served,
+        serve(cell(devices or [device()], signals), terminals, free_ports=True) as served,
         connected(served.devices["plc"]) as client,
     ):
         yield client
 
 
-async def test_every_table_shows_the_plant_as_it_is_now():
+async def test_every_table_shows_the_terminals_as_they_are_now():
     signals = [
         signal("coil", "coil:17"),
         signal("prox", "discrete:15"),
@@ -84,8 +84,10 @@ async def test_every_table_shows_the_plant_as_it_is_now():
         signal("flag", "holding:2.15"),
         signal("mm", "holding:65534", "float32"),
     ]
-    plant = FakePlant(coil=True, prox=True, last=True, air=-2, total=0x12345678, flag=True, mm=-2.5)
-    async with client_of(signals, plant) as client:
+    terminals = FakeTerminals(
+        coil=True, prox=True, last=True, air=-2, total=0x12345678, flag=True, mm=-2.5
+    )
+    async with client_of(signals, terminals) as client:
         await client.expect("01 000e 0004", "01 01 08")
         await client.expect("02 0007 000b", "02 02 00 01")
         await client.expect("02 ffff 0001", "02 01 01")
@@ -93,14 +95,14 @@ async def test_every_table_shows_the_plant_as_it_is_now():
         await client.expect("03 0000 0003", "03 06 5678 1234 8000")
         await client.expect("03 0001 0001", "03 02 1234")
         await client.expect("03 fffe 0002", "03 04 c020 0000")
-        plant.values.update(prox=False, flag=False)
+        terminals.values.update(prox=False, flag=False)
         await client.expect("02 000f 0001", "02 01 00")
         await client.expect("03 0002 0001", "03 02 0000")
-    assert plant.received == []
+    assert terminals.received == []
 
 
 async def test_unmapped_addresses_read_0_and_keep_what_is_written():
-    async with client_of([], FakePlant()) as client:
+    async with client_of([], FakeTerminals()) as client:
         await client.expect("03 1000 0001", "03 02 0000")
         await client.expect("06 1000 abcd", "06 1000 abcd")
         await client.expect("05 1000 ff00", "05 1000 ff00")
@@ -110,43 +112,43 @@ async def test_unmapped_addresses_read_0_and_keep_what_is_written():
         await client.expect("02 1000 0001", "02 01 00")
 
 
-async def test_written_registers_reach_the_plant_in_address_order():
+async def test_written_registers_reach_the_terminals_in_address_order():
     signals = [
         signal("number", "holding:3", "int16", is_output=True),
         signal("wide", "holding:1", "int32"),
         signal("job", "holding:0", "int16", is_output=True),
         signal("beyond", "holding:4", "int16"),
     ]
-    plant = FakePlant(number=0, wide=0, job=0, beyond=0)
-    async with client_of(signals, plant) as client:
+    terminals = FakeTerminals(number=0, wide=0, job=0, beyond=0)
+    async with client_of(signals, terminals) as client:
         await client.expect("10 0000 0004 08 0001 ffff fffe 0009", "10 0000 0004")
-    assert plant.received == [("job", 1), ("wide", -2), ("number", 9)]
+    assert terminals.received == [("job", 1), ("wide", -2), ("number", 9)]
 
 
-async def test_only_the_coils_that_were_written_reach_the_plant():
+async def test_only_the_coils_that_were_written_reach_the_terminals():
     signals = [signal(f"c{n}", f"coil:{n}") for n in (14, 15, 16, 17)]
-    plant = FakePlant(c14=True, c15=True, c16=False, c17=False)
-    async with client_of(signals, plant) as client:
+    terminals = FakeTerminals(c14=True, c15=True, c16=False, c17=False)
+    async with client_of(signals, terminals) as client:
         await client.expect("0f 000f 0002 01 02", "0f 000f 0002")
         await client.expect("05 000e 0000", "05 000e 0000")
-    assert plant.received == [("c15", False), ("c16", True), ("c14", False)]
+    assert terminals.received == [("c15", False), ("c16", True), ("c14", False)]
 
 
 async def test_a_write_to_part_of_a_value_keeps_the_rest():
     signals = [signal("wide", "holding:0", "uint32")]
     signals += [signal("low", "holding:2.0"), signal("high", "holding:2.8")]
-    plant = FakePlant(wide=0x11112222, low=False, high=True)
-    async with client_of(signals, plant) as client:
+    terminals = FakeTerminals(wide=0x11112222, low=False, high=True)
+    async with client_of(signals, terminals) as client:
         await client.expect("06 0001 3333", "06 0001 3333")
         await client.expect("16 0002 fffe 0001", "16 0002 fffe 0001")
-    assert plant.values == {"wide": 0x11113333, "low": True, "high": True}
+    assert terminals.values == {"wide": 0x11113333, "low": True, "high": True}
 
 
-async def test_a_write_is_echoed_even_if_the_plant_overrules_it():
-    plant = FakePlant(coil=False, word=0)
-    plant.obeys = False
+async def test_a_write_is_echoed_even_if_the_terminals_overrule_it():
+    terminals = FakeTerminals(coil=False, word=0)
+    terminals.obeys = False
     signals = [signal("coil", "coil:0"), signal("word", "holding:0", "int16")]
-    async with client_of(signals, plant) as client:
+    async with client_of(signals, terminals) as client:
         await client.expect("05 0000 ff00", "05 0000 ff00")
         await client.expect("06 0000 0007", "06 0000 0007")
         await client.expect("01 0000 0001", "01 01 00")
@@ -156,8 +158,8 @@ async def test_a_write_is_echoed_even_if_the_plant_overrules_it():
 async def test_devices_at_one_endpoint_share_a_server_by_unit():
     devices = [device(), device("arm", "localhost", unit=2), device("cnc", port=503)]
     signals = [signal(d.name, "input:0", "int16", device=d.name) for d in devices]
-    plant = FakePlant(plc=1, arm=2, cnc=3)
-    async with serve(cell(devices, signals), plant, free_ports=True) as served:
+    terminals = FakeTerminals(plc=1, arm=2, cnc=3)
+    async with serve(cell(devices, signals), terminals, free_ports=True) as served:
         plc, arm, cnc = served.devices.values()
         assert plc.port == arm.port != cnc.port
         async with connected(plc) as client:
@@ -168,26 +170,28 @@ async def test_devices_at_one_endpoint_share_a_server_by_unit():
 
 async def test_two_devices_may_be_views_of_one_unit():
     signals = [signal("a", "coil:0"), signal("b", "coil:1", device="arm")]
-    async with client_of(signals, FakePlant(a=True, b=True), [device(), device("arm")]) as client:
+    async with client_of(
+        signals, FakeTerminals(a=True, b=True), [device(), device("arm")]
+    ) as client:
         await client.expect("01 0000 0002", "01 01 03")
 
 
 async def test_a_pulled_cable_answers_nothing_and_applies_nothing():
-    plant = FakePlant(valve=False)
+    terminals = FakeTerminals(valve=False)
     devices = [device(), device("arm", unit=2)]
-    async with client_of([signal("valve", "coil:0")], plant, devices) as client:
-        plant.unplugged.add("plc")
+    async with client_of([signal("valve", "coil:0")], terminals, devices) as client:
+        terminals.unplugged.add("plc")
         for request in ("05 0000 ff00", "05 0001 ff00", "01 0000 0001", "03 0000 0000"):
             client.send(request)
         # Replies keep their order, so this one being first shows that the others had none.
         await client.expect("04 0000 0001", "04 02 0000", unit=2)
-        plant.unplugged.clear()
+        terminals.unplugged.clear()
         await client.expect("01 0000 0002", "01 01 00")
-    assert plant.received == []
+    assert terminals.received == []
 
 
 async def test_a_value_that_does_not_fit_is_a_device_failure():
-    async with client_of([signal("air", "input:0", "int16")], FakePlant(air=70_000)) as client:
+    async with client_of([signal("air", "input:0", "int16")], FakeTerminals(air=70_000)) as client:
         await client.expect("04 0000 0001", "84 04")
 
 
@@ -208,7 +212,7 @@ def test_only_a_loopback_host_is_kept(host, expected):
 
 async def test_the_copy_of_the_map_points_at_loopback_and_the_original_is_untouched():
     original = cell([device(host="plc.invalid", unit=4)], [])
-    async with serve(original, FakePlant(), free_ports=True) as served:
+    async with serve(original, FakeTerminals(), free_ports=True) as served:
         assert served.devices["plc"] == device(unit=4, port=served.devices["plc"].port)
     assert original.devices["plc"].endpoint == "plc.invalid:502"
 
@@ -231,7 +235,7 @@ async def test_a_taken_port_is_one_sentence_and_leaves_nothing_open(listeners):
         port = taken.getsockname()[1]
         cellmap = cell([device(port=0), device("arm", port=port)], [])
         with pytest.raises(InputError) as caught:
-            async with serve(cellmap, FakePlant(), free_ports=False):
+            async with serve(cellmap, FakeTerminals(), free_ports=False):
                 pass
     assert str(caught.value) == (
         f'cannot simulate device "arm" on 127.0.0.1:{port}: '
@@ -243,13 +247,13 @@ async def test_a_taken_port_is_one_sentence_and_leaves_nothing_open(listeners):
 async def test_different_hosts_with_one_port_are_named_as_the_clash(listeners):
     cellmap = cell([device(host="plc.invalid"), device("arm", "arm.invalid")], [])
     with pytest.raises(InputError, match=r'"plc" and "arm" would both be simulated on 127.0.0.1'):
-        async with serve(cellmap, FakePlant(), free_ports=False):
+        async with serve(cellmap, FakeTerminals(), free_ports=False):
             pass
     assert listeners == []
 
 
 async def test_leaving_closes_the_listener_and_its_clients(listeners):
-    async with serve(cell([device()], []), FakePlant(), free_ports=True) as served:
+    async with serve(cell([device()], []), FakeTerminals(), free_ports=True) as served:
         reader, writer = await asyncio.open_connection("127.0.0.1", served.devices["plc"].port)
         await Client(reader, writer).expect("01 0000 0001", "01 01 00")
     assert await asyncio.wait_for(reader.read(), PATIENCE_S) == b""
@@ -261,9 +265,9 @@ async def test_leaving_closes_the_listener_and_its_clients(listeners):
 async def test_the_driver_reads_back_what_it_wrote():
     signals = [signal("valve", "coil:3"), signal("bit", "holding:0.4")]
     signals += [signal("mm", "holding:1", "float32", word_order="little")]
-    plant = FakePlant(valve=False, bit=False, mm=0.0)
+    terminals = FakeTerminals(valve=False, bit=False, mm=0.0)
     async with (
-        serve(cell([device()], signals), plant, free_ports=True) as served,
+        serve(cell([device()], signals), terminals, free_ports=True) as served,
         running(served) as (links, heard),
     ):
         await heard.scans()

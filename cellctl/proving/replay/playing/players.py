@@ -12,7 +12,7 @@ from cellctl.model.handshake import Register
 from cellctl.model.signals import Value, show
 from cellctl.proving.replay.playing.robot import PlayedRobot, heartbeat
 from cellctl.proving.replay.playing.script import Cable, Change, Cue, Script
-from cellctl.sim.servers.plant import HttpAnswer
+from cellctl.sim.servers.terminals import HttpAnswer
 
 OUTAGE_STALE_TIMES = 1.5  # at any speed an outage lasts long enough for a supervisor to notice
 

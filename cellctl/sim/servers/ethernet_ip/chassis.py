@@ -8,18 +8,20 @@ from cellctl.model.devices import EthernetIpDevice
 from cellctl.model.devices.ethernet_ip import SLOT_0, Hop
 from cellctl.sim.servers.ethernet_ip.cip import RefusalError, Status
 from cellctl.sim.servers.ethernet_ip.target import Target
-from cellctl.sim.servers.plant import Plant
+from cellctl.sim.servers.terminals import Terminals
 
 _LONG_LINK = 0x10
 _NO_SUCH_LINK = 0x0312
 
 
 class Chassis:
-    def __init__(self, devices: Sequence[EthernetIpDevice], cellmap: CellMap, plant: Plant) -> None:
+    def __init__(
+        self, devices: Sequence[EthernetIpDevice], cellmap: CellMap, terminals: Terminals
+    ) -> None:
         views: defaultdict[bytes, list[EthernetIpDevice]] = defaultdict(list)
         for device in devices:
             views[_encode(device.tag_route)].append(device)
-        self._targets = {route: Target(group, cellmap, plant) for route, group in views.items()}
+        self._targets = {route: Target(group, cellmap, terminals) for route, group in views.items()}
 
     @property
     def reachable(self) -> bool:

@@ -1,10 +1,10 @@
-"""Bytes that show the plant: one word of a tag, an assembly or a register."""
+"""Bytes that show the simulated cell: one word of a tag, an assembly or a register."""
 
 from typing import NamedTuple
 
 from cellctl.model.signals import INTEGER_RANGES, Signal, Value
 from cellctl.sim.servers.ethernet_ip.cip import RefusalError, Status
-from cellctl.sim.servers.plant import Plant
+from cellctl.sim.servers.terminals import Terminals
 from cellctl.wire import ethernet_ip
 from cellctl.wire.ethernet_ip import Kind
 
@@ -25,8 +25,8 @@ class Point(NamedTuple):
 class Memory:
     """Bytes that no signal uses read 0, and keep what is written to them."""
 
-    def __init__(self, plant: Plant, size: int = 0) -> None:
-        self._plant = plant
+    def __init__(self, terminals: Terminals, size: int = 0) -> None:
+        self._terminals = terminals
         self._data = bytearray(size)
         self._points: list[Point] = []
 
@@ -38,9 +38,9 @@ class Memory:
 
     def read(self) -> bytes:
         for signal, kind, offset, bit in self._points:
-            raw = self._plant.raw(signal.name)
+            raw = self._terminals.raw(signal.name)
             if signal.type is None and bit is None and kind is not Kind.BOOL:
-                raw += 0  # the plant starts such a signal at False, not knowing that it is a number
+                raw += 0  # the world starts such a signal at False, not knowing it for a number
             try:
                 ethernet_ip.store(kind, bit, self._data, offset, raw)
             except ValueError as error:
@@ -48,18 +48,18 @@ class Memory:
         return bytes(self._data)
 
     def write(self, data: bytes, covered: int = -1) -> None:
-        """Take new contents, and tell the plant of each signal with a bit in `covered`."""
+        """Take new contents, and tell the simulated cell of each signal with a bit in `covered`."""
         points = sorted((p for p in self._points if p.mask & covered), key=lambda p: p.offset)
         values = [(p.signal, ethernet_ip.decode(p.kind, p.bit, data, p.offset)) for p in points]
         if not all(_fits(signal, raw) for signal, raw in values):
             raise RefusalError(Status.BAD_VALUE)
         self._data[:] = data
         for signal, raw in values:
-            self._plant.receive(signal.name, raw)
+            self._terminals.receive(signal.name, raw)
 
 
 def _fits(signal: Signal, raw: Value) -> bool:
-    """An R[] is wider than the plant's signal may be."""
+    """An R[] is wider than the simulated cell's signal may be."""
     if signal.type not in INTEGER_RANGES:
         return True
     low, high = INTEGER_RANGES[signal.type]

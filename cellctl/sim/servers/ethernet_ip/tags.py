@@ -8,7 +8,7 @@ from itertools import zip_longest
 from cellctl.model.signals import Signal, ValueType
 from cellctl.sim.servers.ethernet_ip.cip import RefusalError, Request, Status, reply
 from cellctl.sim.servers.ethernet_ip.memory import Memory, Point
-from cellctl.sim.servers.plant import Plant
+from cellctl.sim.servers.terminals import Terminals
 from cellctl.wire.ethernet_ip import BOOLS_IN_A_WORD, KINDS, Kind, Part, Tag
 
 _READ, _WRITE, _MASK = 0x4C, 0x4D, 0x4E
@@ -33,9 +33,9 @@ class Symbol:
 
 
 class Tags:
-    def __init__(self, tags: Mapping[Signal, Tag], plant: Plant) -> None:
+    def __init__(self, tags: Mapping[Signal, Tag], terminals: Terminals) -> None:
         self.root = Symbol("")
-        self._plant = plant
+        self._terminals = terminals
         self._words: dict[tuple[Part, ...], Memory] = {}
         for signal, tag in tags.items():
             self._declare(tag).uses.append((signal, tag))
@@ -115,7 +115,7 @@ class Tags:
 
     def _word(self, tag: Tag, kind: Kind) -> Memory:
         if tag.parts not in self._words:
-            self._words[tag.parts] = Memory(self._plant, kind.size)
+            self._words[tag.parts] = Memory(self._terminals, kind.size)
         return self._words[tag.parts]
 
 

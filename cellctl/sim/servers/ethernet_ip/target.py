@@ -18,7 +18,7 @@ from cellctl.sim.servers.ethernet_ip.listing import (
 )
 from cellctl.sim.servers.ethernet_ip.memory import Memory, Point
 from cellctl.sim.servers.ethernet_ip.tags import Tags
-from cellctl.sim.servers.plant import Plant
+from cellctl.sim.servers.terminals import Terminals
 from cellctl.wire import ethernet_ip
 from cellctl.wire.ethernet_ip import Attribute, Tag
 
@@ -35,13 +35,15 @@ _CONSTANTS = {0x01: IDENTITY, 0x64: struct.pack("<H", len(_NAME)) + _NAME}  # th
 class Target:
     """Several devices of a map may be views of the same one."""
 
-    def __init__(self, devices: Sequence[EthernetIpDevice], cellmap: CellMap, plant: Plant) -> None:
+    def __init__(
+        self, devices: Sequence[EthernetIpDevice], cellmap: CellMap, terminals: Terminals
+    ) -> None:
         self._devices = [device.name for device in devices]
         self._is_fanuc = any(device.profile == "fanuc" for device in devices)
-        self._plant = plant
+        self._terminals = terminals
         self._logged: set[str] = set()
         tags = {}
-        attributes: defaultdict[Attribute, Memory] = defaultdict(lambda: Memory(plant))
+        attributes: defaultdict[Attribute, Memory] = defaultdict(lambda: Memory(terminals))
         for device in devices:
             for signal in cellmap.signals_by_device[device.name]:
                 at = ethernet_ip.parse(signal.address, device.profile)
@@ -51,12 +53,12 @@ class Target:
                     point = Point(signal, at.kind(signal.type), at.offset, at.bit)
                     attributes[at.attribute].add(point)
         self._attributes = dict(attributes)
-        self._tags = Tags(tags, plant)
+        self._tags = Tags(tags, terminals)
         self._listing = Listing(self._tags.root)
 
     @property
     def reachable(self) -> bool:
-        return all(self._plant.reachable(device) for device in self._devices)
+        return all(self._terminals.reachable(device) for device in self._devices)
 
     def answer(self, message: bytes) -> bytes:
         service = message[0] if message else 0

@@ -1,4 +1,4 @@
-"""What a server needs from the simulated cell."""
+"""A simulated device's terminals: all that its server needs from the cell behind them."""
 
 from typing import Any, NamedTuple, Protocol
 
@@ -10,7 +10,7 @@ class HttpAnswer(NamedTuple):
     after_us: int
 
 
-class Plant(Protocol):
+class Terminals(Protocol):
     def raw(self, signal: str) -> Value:
         """Return the signal's raw value at this moment."""
 
