@@ -1,6 +1,7 @@
 // The shell: log in, follow the cell until the session ends, and log in again.
 //
-// A screen is screens/NAME.js with screens/NAME.css, and one line of the table in routes.js:
+// A screen is screens/NAME.js with screens/NAME.css, any parts in screens/NAME/, and one line of
+// the table in routes.js:
 //
 //   export function open(root, { layout, user, route, id, closed }) {
 //     root.append(html("h2", "", "Hello"));   // root is a scrolling <div class="screen NAME">

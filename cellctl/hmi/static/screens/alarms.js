@@ -3,11 +3,11 @@
 import { get } from "../api.js";
 import { ask } from "../dialog.js";
 import { fill, html, setAttributes, syncList } from "../dom.js";
-import { COMMENT, acknowledgeButton, askForComment, createTags, showTags } from "../fault-parts.js";
+import { COMMENT, acknowledgeButton, askForComment, createTags, showTags } from "../fault.js";
 import { isWarning, marker, priorityOf, setMarker } from "../priority.js";
 import { commandButton } from "../send.js";
 import { timeLeft } from "../words.js";
-import { wallTime } from "./history_list.js";
+import { wallTime } from "./history/list.js";
 
 const DRIFTS = ["jaws_slowing", "sensor_bouncing"];
 const SHELF_MINUTES = [5, 15, 60, 240, 480];

@@ -2,7 +2,7 @@
 
 import { html } from "../dom.js";
 import { capitalise, spell } from "../words.js";
-import { showList, wallTime } from "./history_list.js";
+import { showList, wallTime } from "./history/list.js";
 
 const BUTTONS = { unhold: "Resume", complete: "Stop after cycle", shutdown: "Shut down", login: "Log in", logout: "Log out" };
 

@@ -2,9 +2,9 @@
 
 import { get, request } from "../api.js";
 import { html } from "../dom.js";
-import { outcomeTag, showCycle } from "./cycles_viewer.js";
-import { faultRecord } from "./history_fault.js";
-import { elapsed, showList, wallTime } from "./history_list.js";
+import { outcomeTag, showCycle } from "./cycles/viewer.js";
+import { faultRecord } from "./history/record.js";
+import { elapsed, showList, wallTime } from "./history/list.js";
 
 // Past the service's own limits for waiting and reading, so that its explanation arrives.
 const PATIENCE_MS = 65000;

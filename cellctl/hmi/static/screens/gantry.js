@@ -4,9 +4,9 @@ import { get, request } from "../api.js";
 import { html, setAttributes, setText } from "../dom.js";
 import { clearNotice, showNotice } from "../notice.js";
 import { capitalise } from "../words.js";
-import { createControls } from "./gantry_controls.js";
-import { createReadouts } from "./gantry_readouts.js";
-import { createScene } from "./gantry_scene.js";
+import { createControls } from "./gantry/controls.js";
+import { createReadouts } from "./gantry/readouts.js";
+import { createScene } from "./gantry/scene.js";
 
 const POLL_MS = 100;
 const LIVE = "The simulated cell as it runs. A trial moves one part on a copy of it. Drag to turn the view.";

@@ -1,8 +1,8 @@
 // The alarm history: every fault that the journal holds.
 
 import { html } from "../dom.js";
-import { faultRecord } from "./history_fault.js";
-import { showList } from "./history_list.js";
+import { faultRecord } from "./history/record.js";
+import { showList } from "./history/list.js";
 
 const link = (href, text) => html("a", { class: "button", href }, text);
 

@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { html, setAttributes, setText, syncList } from "../dom.js";
-import { createRow, showRow } from "./io_row.js";
+import { createRow, showRow } from "./io/row.js";
 
 const SPARE_ROWS = 6; // on each side of those in sight
 

@@ -5,7 +5,7 @@ import { html, setAttributes, setText } from "../dom.js";
 import { showChoices, toCommand } from "../send.js";
 import { roleRefusal } from "../session.js";
 import { capitalise } from "../words.js";
-import { createOutputs } from "./manual_outputs.js";
+import { createOutputs } from "./manual/outputs.js";
 
 // Judging every control costs the service time, so ask when the situation changes, and else seldom.
 const REFRESH_MS = 900;

@@ -3,7 +3,7 @@
 
 import { credentials, request } from "../api.js";
 import { html, setText } from "../dom.js";
-import { partCard, reportCards } from "./reports_cards.js";
+import { partCard, reportCards } from "./reports/cards.js";
 
 const PATIENCE_MS = 35000; // the service gives up first, and says why
 const PERIODS = { today: "Today", week: "Last 7 days", month: "This month", before: "Last month", all: "All time", dates: "Choose dates" };

@@ -3,7 +3,7 @@
 import { fill, html, setAttributes, setText, syncList } from "../dom.js";
 import { capitalise } from "../words.js";
 import { isPicture, positionOf, verdictOn } from "./candidates.js";
-import { createPlan } from "./pile_plan.js";
+import { createPlan } from "./plan.js";
 
 export function createPile(nest, layout) {
   const plan = createPlan(nest, layout, select);

@@ -2,7 +2,7 @@
 
 import { html, setText } from "../dom.js";
 import { capitalise } from "../words.js";
-import { createTower } from "./stack_tower.js";
+import { createTower } from "./tower.js";
 
 const isLook = (data) => data?.kind === "stack" && typeof data.problem === "string";
 

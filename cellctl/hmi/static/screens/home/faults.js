@@ -1,7 +1,7 @@
 // A card for each open fault, oldest first, so that a new one never pushes an earlier one aside.
 
 import { fill, html, setAttributes, syncList } from "../../dom.js";
-import { acknowledgeButton, askForComment, createTags, showTags } from "../../fault-parts.js";
+import { acknowledgeButton, askForComment, createTags, showTags } from "../../fault.js";
 import { MEANINGS, marker, priorityOf, setMarker } from "../../priority.js";
 import { commandButton } from "../../send.js";
 import { capitalise } from "../../words.js";

@@ -1,7 +1,7 @@
 // The figures of a trial. Changing any of them runs it again, so no result is ever out of date.
 
-import { html, setText } from "../dom.js";
-import { roleRefusal } from "../session.js";
+import { html, setText } from "../../dom.js";
+import { roleRefusal } from "../../session.js";
 
 const SLIDERS = [
   { name: "phase_s", label: "Time per phase", unit: " s", digits: 1, min: 0.6, max: 2, step: 0.1 },

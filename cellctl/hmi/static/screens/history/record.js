@@ -1,11 +1,11 @@
 // One logged fault: what stopped, who acknowledged it, and what people have said about it.
 
-import { get } from "../api.js";
-import { ask } from "../dialog.js";
-import { html } from "../dom.js";
-import { marker } from "../priority.js";
-import { commandButton } from "../send.js";
-import { wallTime } from "./history_list.js";
+import { get } from "../../api.js";
+import { ask } from "../../dialog.js";
+import { html } from "../../dom.js";
+import { marker } from "../../priority.js";
+import { commandButton } from "../../send.js";
+import { wallTime } from "./list.js";
 
 const OCCASIONS = { acknowledged: "on acknowledging", shelved: "shelved it" };
 

@@ -1,9 +1,9 @@
 // Single outputs, each with its read-back.
 
-import { ask } from "../dialog.js";
-import { fill, html, setAttributes, setText, syncList } from "../dom.js";
-import { showChoices } from "../send.js";
-import { spell } from "../words.js";
+import { ask } from "../../dialog.js";
+import { fill, html, setAttributes, setText, syncList } from "../../dom.js";
+import { showChoices } from "../../send.js";
+import { spell } from "../../words.js";
 
 const MOST_SHOWN = 24;
 const SEARCH_FROM = 9;

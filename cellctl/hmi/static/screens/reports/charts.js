@@ -1,6 +1,6 @@
 // The charts. Shapes stretch to their box, and all text is HTML around them, so it never shrinks.
 
-import { html, svg } from "../dom.js";
+import { html, svg } from "../../dom.js";
 
 const canvas = (className, label, width, shapes) =>
   svg("svg", { class: className, viewBox: `0 0 ${width} 100`, preserveAspectRatio: "none", role: "img", "aria-label": label }, shapes);

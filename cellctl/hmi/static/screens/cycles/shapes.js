@@ -1,9 +1,9 @@
 // The shapes of a timing diagram. A `scale` is {from, span, width}: the times in view, and pixels.
 
-import { svg } from "../dom.js";
-import { priorityOf } from "../priority.js";
-import { clamp, indexAt } from "./cycles_playhead.js";
-import { elapsed } from "./history_list.js";
+import { svg } from "../../dom.js";
+import { priorityOf } from "../../priority.js";
+import { clamp, indexAt } from "./playhead.js";
+import { elapsed } from "../history/list.js";
 
 export const ROW = 30; // as --row in cycles.css
 export const LANE = 22;

@@ -1,9 +1,9 @@
 // What the program had shown by the cursor. It takes the timing diagram's place on request.
 
-import { html, setAttributes } from "../dom.js";
-import { bulkNests, createShown } from "../shown.js";
-import { indexAt } from "./cycles_playhead.js";
-import { elapsed } from "./history_list.js";
+import { html, setAttributes } from "../../dom.js";
+import { bulkNests, createShown } from "../../shown.js";
+import { indexAt } from "./playhead.js";
+import { elapsed } from "../history/list.js";
 
 export function createShownAtCursor({ layout, shown, keyframes }, playhead, diagram) {
   const view = createShown(layout);

@@ -1,14 +1,14 @@
 // One cycle: its diagram, the cell as it stood at the cursor, and what happened in it.
 
-import { html, setAttributes, setText } from "../dom.js";
-import { createOverview } from "../overview.js";
-import { capitalise } from "../words.js";
-import { createControls, icon, takeKey } from "./cycles_controls.js";
-import { createDiagram } from "./cycles_diagram.js";
-import { Playhead, bandAt, indexAt, sampleAt } from "./cycles_playhead.js";
-import { createShownAtCursor } from "./cycles_shown.js";
-import { faultRecord } from "./history_fault.js";
-import { elapsed, wallTime } from "./history_list.js";
+import { html, setAttributes, setText } from "../../dom.js";
+import { createOverview } from "../../overview.js";
+import { capitalise } from "../../words.js";
+import { createControls, icon, takeKey } from "./controls.js";
+import { createDiagram } from "./diagram.js";
+import { Playhead, bandAt, indexAt, sampleAt } from "./playhead.js";
+import { createShownAtCursor } from "./shown.js";
+import { faultRecord } from "../history/record.js";
+import { elapsed, wallTime } from "../history/list.js";
 
 const OUTCOMES = { dry: "tag manual", manual: "tag manual", completed: "", recovered: "tag" };
 

@@ -1,6 +1,6 @@
 // The numbers and the phase lamps. All that they say comes from the service.
 
-import { html, setAttributes, setText } from "../dom.js";
+import { html, setAttributes, setText } from "../../dom.js";
 
 // In the order of cellctl.proving.gantry.Phase.
 const PHASES = ["Approach", "Lower", "Grip", "Lift", "Transfer", "Lower", "Release", "Retract", "Return"];

@@ -1,9 +1,9 @@
 // The timing diagram: lanes that stay at the top, and under them a row for each signal.
 
-import { html, setAttributes, setText, svg } from "../dom.js";
-import { capitalise, spell } from "../words.js";
-import { clamp, sampleAt } from "./cycles_playhead.js";
-import { LANE, ROW, axis, backdrop, faultMarks, hatching, lane, rangeOf, upright, wave, xOf } from "./cycles_shapes.js";
+import { html, setAttributes, setText, svg } from "../../dom.js";
+import { capitalise, spell } from "../../words.js";
+import { clamp, sampleAt } from "./playhead.js";
+import { LANE, ROW, axis, backdrop, faultMarks, hatching, lane, rangeOf, upright, wave, xOf } from "./shapes.js";
 
 /** `focus` is the fault that the user came for, if any. */
 export function createDiagram(cycle, playhead, { focus, closed }) {

@@ -1,8 +1,8 @@
 // One card for each section of a report. docs/reports.md defines the figures.
 
-import { html } from "../dom.js";
-import { capitalise } from "../words.js";
-import { bar, histogram, minute, ranking, trend } from "./reports_charts.js";
+import { html } from "../../dom.js";
+import { capitalise } from "../../words.js";
+import { bar, histogram, minute, ranking, trend } from "./charts.js";
 
 const ACTIVITIES = { running: "Running", starved: "Starved", blocked: "Blocked", faulted: "Faulted", held: "Held by a person", stopped: "Stopped", manual: "Manual", service_off: "Service off" };
 const STROKES = { grip: ", closing", release: ", opening", "": "" };

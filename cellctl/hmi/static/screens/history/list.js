@@ -1,8 +1,8 @@
 // A list from the journal, newest first, that grows a page at a time.
 // It never reloads by itself, so that a row cannot move from under a finger.
 
-import { get } from "../api.js";
-import { html, setText } from "../dom.js";
+import { get } from "../../api.js";
+import { html, setText } from "../../dom.js";
 
 /** `name` is both the route under /api/ and the key of the rows in its answer. */
 export async function showList(root, { name, title, links = [], heading = null, row, nothing }) {

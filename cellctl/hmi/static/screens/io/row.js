@@ -1,10 +1,10 @@
 // One signal's row, and the force that can be put on it from there.
 
-import { ask } from "../dialog.js";
-import { fill, html, setAttributes } from "../dom.js";
-import { showNotice } from "../notice.js";
-import { showChoices } from "../send.js";
-import { capitalise, spell, timeLeft } from "../words.js";
+import { ask } from "../../dialog.js";
+import { fill, html, setAttributes } from "../../dom.js";
+import { showNotice } from "../../notice.js";
+import { showChoices } from "../../send.js";
+import { capitalise, spell, timeLeft } from "../../words.js";
 
 const MINUTES = [1, 5, 15, 60];
 

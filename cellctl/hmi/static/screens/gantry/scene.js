@@ -1,8 +1,8 @@
 // The gantry, drawn as SVG polygons. Drag, or use the arrow keys, to go round it.
 
-import { setAttributes, setText, svg } from "../dom.js";
-import { boundsOf, camera, facesOf } from "./gantry_camera.js";
-import { BED, boxesOf, CENTRE, ENVELOPE, pathOf, shadowOf } from "./gantry_model.js";
+import { setAttributes, setText, svg } from "../../dom.js";
+import { boundsOf, camera, facesOf } from "./camera.js";
+import { BED, boxesOf, CENTRE, ENVELOPE, pathOf, shadowOf } from "./model.js";
 
 const FRONT = { yaw: 0.36, pitch: 0.28 };
 const DISTANCE_MM = 4200;
