@@ -16,7 +16,7 @@ def test_a_fault_leads_to_the_seconds_before_it_and_the_scrubber_replays_the_cel
     cell.fail("jam", "gripper")
     cell.start()
     page = panel(cell, "engineer", "history")
-    expect(page.locator(".ledger")).to_contain_text(re.compile("No fault has|Fault 1"))
+    expect(page.locator(".logged")).to_contain_text(re.compile("No fault has|Fault 1"))
     fault = cell.until(lambda state: any(each["logged"] for each in state["faults"]))["faults"][0]
     assert cell.acknowledge(fault) is None
 
@@ -26,7 +26,7 @@ def test_a_fault_leads_to_the_seconds_before_it_and_the_scrubber_replays_the_cel
     expect(record).to_contain_text("Acknowledged by engineer")
     button(record, "Comment").tap()
     page.get_by_role("dialog").get_by_role("textbox").fill(MARKUP)
-    button(page, "Save").tap()
+    button(page, "Save comment").tap()
     expect(record.locator(".said")).to_have_text(MARKUP)
 
     record.get_by_role("link", name="Replay").tap()

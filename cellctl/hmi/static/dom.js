@@ -13,6 +13,9 @@ export function svg(tag, attributes, ...children) {
   return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** A link that looks like a button. */
+export const linkButton = (href, text) => html("a", { class: "button", href }, text);
+
 function build(element, attributes, children) {
   if (attributes) {
     setAttributes(element, typeof attributes === "string" ? { class: attributes } : attributes);

@@ -1,4 +1,4 @@
-// What a fault's card and its line in the alarm list have in common.
+// What a fault's card, its line in the alarm list and its record in the history have in common.
 
 import { ask } from "./dialog.js";
 import { html, setText, syncList } from "./dom.js";

@@ -12,8 +12,8 @@
 // "cycles" and `id` is "7". `closed` is an AbortSignal that fires when the screen is left.
 //
 //   api.js       get(path) resolves to {ok, status, body} and never throws
-//   dom.js       html, svg, setText, setAttributes, fill, syncList: they only ever set text
-//   words.js     capitalise, spell, timeLeft
+//   dom.js       html, svg, linkButton, setText, setAttributes, fill, syncList: text stays text
+//   words.js     capitalise, spell, timeLeft, wallTime, elapsed
 //   send.js      commandButton, setCommand, showChoices, toCommand: all that changes something
 //   dialog.js    ask: a question with fields, whose answer is a command
 //   priority.js  marker, setMarker: a fault's priority as colour, shape and number

@@ -16,3 +16,21 @@ export function timeLeft(seconds) {
   if (minutes < 60) return `${minutes} min`;
   return `${Math.floor(minutes / 60)} h${minutes % 60 ? ` ${minutes % 60} min` : ""}`;
 }
+
+const two = (number) => String(number).padStart(2, "0");
+
+/** "2030-01-02 13:05:09", in the browser's zone. */
+export function wallTime(iso) {
+  const at = new Date(iso);
+  const day = `${at.getFullYear()}-${two(at.getMonth() + 1)}-${two(at.getDate())}`;
+  return `${day} ${two(at.getHours())}:${two(at.getMinutes())}:${two(at.getSeconds())}`;
+}
+
+/** "7.25 s" up to a minute, and then "12:07.25" or "3:12:07.25". */
+export function elapsed(us, digits = 2) {
+  const seconds = Number((us / 1e6).toFixed(digits));
+  if (seconds < 60) return `${seconds.toFixed(digits)} s`;
+  const minutes = Math.floor(seconds / 60);
+  const rest = (seconds % 60).toFixed(digits).padStart(digits ? digits + 3 : 2, "0");
+  return minutes < 60 ? `${minutes}:${rest}` : `${Math.floor(minutes / 60)}:${two(minutes % 60)}:${rest}`;
+}

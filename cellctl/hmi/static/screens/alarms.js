@@ -2,12 +2,11 @@
 
 import { get } from "../api.js";
 import { ask } from "../dialog.js";
-import { fill, html, setAttributes, syncList } from "../dom.js";
+import { fill, html, linkButton, setAttributes, syncList } from "../dom.js";
 import { COMMENT, acknowledgeButton, askForComment, createTags, showTags } from "../fault.js";
 import { isWarning, marker, priorityOf, setMarker } from "../priority.js";
 import { commandButton } from "../send.js";
-import { timeLeft } from "../words.js";
-import { wallTime } from "./history/list.js";
+import { timeLeft, wallTime } from "../words.js";
 
 const DRIFTS = ["jaws_slowing", "sensor_bouncing"];
 const SHELF_MINUTES = [5, 15, 60, 240, 480];
@@ -19,7 +18,7 @@ export function open(root, { closed }) {
   const none = html("p", "card empty", "No open alarms");
   const shelves = html("ul", "stack");
   const shelf = html("section", "stack", html("h2", "caption", "On the shelf"), shelves);
-  const history = html("a", { class: "button", href: "#/history" }, "History");
+  const history = linkButton("#/history", "History");
   root.append(html("div", "stack", html("div", "toolbar", html("h2", null, "Alarms"), history), alarms, none, shelf));
   const records = new Map();
   let latest = { faults: [], shelved: [] };
@@ -64,7 +63,7 @@ function createAlarm(fault, onComment) {
     html("p", "acknowledged"),
     commandButton({ label: "Comment", onPress: () => askForComment(fault, onComment) }),
     commandButton({ label: "Shelve", onPress: () => askToShelve(fault) }),
-    isWarning(fault) ? trendLink(fault) : html("a", { class: "button", href: `#/faults/${fault.id}` }, "Replay"),
+    isWarning(fault) ? trendLink(fault) : linkButton(`#/faults/${fault.id}`, "Replay"),
   ];
   const text = html("div", "text", html("h3", "message"), html("p", "origin"), isWarning(fault) && advice(fault), createTags());
   return html("li", "alarm card", marker(), text, html("div", "actions", actions), html("ul", "comments"));
@@ -74,7 +73,7 @@ function createAlarm(fault, onComment) {
 const advice = ({ findings, remedy }) =>
   html("p", null, findings.map(({ source, expected, observed }) => `${source}: expected ${expected}, was ${observed}. `), remedy);
 
-const trendLink = ({ code }) => DRIFTS.includes(code) && html("a", { class: "button", href: "#/reports/drift" }, "Trend");
+const trendLink = ({ code }) => DRIFTS.includes(code) && linkButton("#/reports/drift", "Trend");
 
 function showAlarm(line, fault, record) {
   const find = (selector) => line.querySelector(selector);

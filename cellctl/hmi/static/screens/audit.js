@@ -1,8 +1,8 @@
 // The audit trail: who told the cell what, and what it answered.
 
 import { html } from "../dom.js";
-import { capitalise, spell } from "../words.js";
-import { showList, wallTime } from "./history/list.js";
+import { capitalise, spell, wallTime } from "../words.js";
+import { showList } from "./history/list.js";
 
 const BUTTONS = { unhold: "Resume", complete: "Stop after cycle", shutdown: "Shut down", login: "Log in", logout: "Log out" };
 

@@ -1,10 +1,11 @@
 // #/cycles lists the logged cycles, #/cycles/7 shows one, and #/faults/3 the one with that fault.
 
 import { get, request } from "../api.js";
-import { html } from "../dom.js";
+import { html, linkButton } from "../dom.js";
+import { elapsed, wallTime } from "../words.js";
 import { outcomeTag, showCycle } from "./cycles/viewer.js";
+import { showList } from "./history/list.js";
 import { faultRecord } from "./history/record.js";
-import { elapsed, showList, wallTime } from "./history/list.js";
 
 // Past the service's own limits for waiting and reading, so that its explanation arrives.
 const PATIENCE_MS = 65000;
@@ -45,7 +46,7 @@ async function openFault(root, id, closed) {
     root,
     "This fault was raised outside any cycle. Signals are recorded only during a cycle, so it has no diagram.",
     fault,
-    before !== null && link(`#/cycles/${before}`, `Cycle ${before}, the last before it`),
+    before !== null && linkButton(`#/cycles/${before}`, `Cycle ${before}, the last before it`),
   );
 }
 
@@ -58,10 +59,8 @@ async function openCycle(root, id, fault, closed) {
   showCycle(root, body, { fault, closed });
 }
 
-const link = (href, text) => html("a", { class: "button", href }, text);
-
 function explain(root, text, fault = null, ...links) {
-  const ways = html("div", "row", links, link("#/cycles", "All cycles"), link("#/history", "Alarm history"));
-  const record = fault && html("div", "card ledger", faultRecord(fault));
+  const ways = html("div", "row", links, linkButton("#/cycles", "All cycles"), linkButton("#/history", "Alarm history"));
+  const record = fault && html("div", "card logged", faultRecord(fault));
   root.replaceChildren(html("div", "stack", record, html("div", "card stack", html("p", "", text), ways)));
 }

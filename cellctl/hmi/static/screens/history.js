@@ -1,17 +1,15 @@
 // The alarm history: every fault that the journal holds.
 
-import { html } from "../dom.js";
-import { faultRecord } from "./history/record.js";
+import { linkButton } from "../dom.js";
 import { showList } from "./history/list.js";
-
-const link = (href, text) => html("a", { class: "button", href }, text);
+import { faultRecord } from "./history/record.js";
 
 export function open(root) {
   return showList(root, {
     name: "faults",
     title: "Alarm history",
-    links: [link("#/alarms", "Open alarms")],
-    row: (fault) => faultRecord(fault, fault.cycle === null ? [] : [link(`#/faults/${fault.id}`, "Replay")]),
+    links: [linkButton("#/alarms", "Open alarms")],
+    row: (fault) => faultRecord(fault, fault.cycle === null ? [] : [linkButton(`#/faults/${fault.id}`, "Replay")]),
     nothing: "No fault has been logged.",
   });
 }

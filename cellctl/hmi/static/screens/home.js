@@ -13,7 +13,7 @@ export function open(root, { layout }) {
   const recovery = createRecovery(layout);
   const repairs = createRepairs();
   const work = html("div", "work stack", faults.element, recovery.element);
-  root.append(work, html("div", "plant", html("section", "card", overview.element), repairs.element));
+  root.append(work, html("div", "cell", html("section", "card", overview.element), repairs.element));
 
   function show(status) {
     // A warning may stand for weeks and needs no hand here: the header and Alarms show it.

@@ -1,7 +1,7 @@
 // The scrubber, its buttons and its keys.
 
 import { html, setAttributes, setText, svg } from "../../dom.js";
-import { elapsed } from "../history/list.js";
+import { elapsed } from "../../words.js";
 
 const ICONS = {
   Play: "M7 4l13 8-13 8z",

@@ -2,8 +2,8 @@
 
 import { svg } from "../../dom.js";
 import { priorityOf } from "../../priority.js";
+import { elapsed } from "../../words.js";
 import { clamp, indexAt } from "./playhead.js";
-import { elapsed } from "../history/list.js";
 
 export const ROW = 30; // as --row in cycles.css
 export const LANE = 22;

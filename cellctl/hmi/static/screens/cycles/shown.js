@@ -2,8 +2,8 @@
 
 import { html, setAttributes } from "../../dom.js";
 import { bulkNests, createShown } from "../../shown.js";
+import { elapsed } from "../../words.js";
 import { indexAt } from "./playhead.js";
-import { elapsed } from "../history/list.js";
 
 export function createShownAtCursor({ layout, shown, keyframes }, playhead, diagram) {
   const view = createShown(layout);

@@ -2,13 +2,12 @@
 
 import { html, setAttributes, setText } from "../../dom.js";
 import { createOverview } from "../../overview.js";
-import { capitalise } from "../../words.js";
+import { capitalise, elapsed, wallTime } from "../../words.js";
+import { faultRecord } from "../history/record.js";
 import { createControls, icon, takeKey } from "./controls.js";
 import { createDiagram } from "./diagram.js";
 import { Playhead, bandAt, indexAt, sampleAt } from "./playhead.js";
 import { createShownAtCursor } from "./shown.js";
-import { faultRecord } from "../history/record.js";
-import { elapsed, wallTime } from "../history/list.js";
 
 const OUTCOMES = { dry: "tag manual", manual: "tag manual", completed: "", recovered: "tag" };
 
@@ -30,7 +29,7 @@ export function showCycle(root, cycle, { fault, closed }) {
       { class: fault ? "viewer with-fault" : "viewer", onkeydown: (event) => takeKey(playhead, event) },
       html("div", "bar", heading(cycle), controls, shown.button),
       html("div", "chart", notes, diagram, shown.element),
-      html("div", "aside", scene, fault && html("div", "card ledger cause", faultRecord(fault)), story),
+      html("div", "aside", scene, fault && html("div", "card logged cause", faultRecord(fault)), story),
     ),
   );
   closed.addEventListener("abort", () => playhead.pause());
@@ -97,7 +96,7 @@ function createStory({ events }, playhead, shown) {
       html("span", "", text),
     ),
   );
-  const element = html("div", { class: "card ledger story", role: "group", "aria-label": "Events" }, lines);
+  const element = html("div", { class: "card logged story", role: "group", "aria-label": "Events" }, lines);
   let marked = null;
   function show() {
     const line = lines[indexAt(events, playhead.at)];

@@ -1,11 +1,11 @@
 // One logged fault: what stopped, who acknowledged it, and what people have said about it.
 
 import { get } from "../../api.js";
-import { ask } from "../../dialog.js";
 import { html } from "../../dom.js";
+import { askForComment } from "../../fault.js";
 import { marker } from "../../priority.js";
 import { commandButton } from "../../send.js";
-import { wallTime } from "./list.js";
+import { wallTime } from "../../words.js";
 
 const OCCASIONS = { acknowledged: "on acknowledging", shelved: "shelved it" };
 
@@ -50,13 +50,4 @@ function acknowledgement({ acknowledged_by: user, acknowledged_at: at }) {
 function comment({ user, occasion, at, text }) {
   const by = [user, OCCASIONS[occasion], wallTime(at)].filter(Boolean).join(", ");
   return html("li", "", text && html("p", "said", text), html("p", "quiet", by));
-}
-
-function askForComment(fault, onDone) {
-  ask({
-    title: `Comment on fault ${fault.id}`,
-    text: fault.message,
-    fields: [{ name: "comment", label: "What did you find, or do?", required: true, maxlength: 500 }],
-    command: { label: "Save", path: `/api/faults/${fault.id}/comment`, body: (values) => values, onDone },
-  });
 }

@@ -1,6 +1,6 @@
 // A card for each open fault, oldest first, so that a new one never pushes an earlier one aside.
 
-import { fill, html, setAttributes, syncList } from "../../dom.js";
+import { fill, html, linkButton, setAttributes, syncList } from "../../dom.js";
 import { acknowledgeButton, askForComment, createTags, showTags } from "../../fault.js";
 import { MEANINGS, marker, priorityOf, setMarker } from "../../priority.js";
 import { commandButton } from "../../send.js";
@@ -29,7 +29,7 @@ function createCard(fault) {
       acknowledgeButton(fault),
       html("p", "acknowledged"),
       commandButton({ label: "Comment", onPress: () => askForComment(fault) }),
-      html("a", { class: "button", href: `#/faults/${fault.id}` }, "Replay"),
+      linkButton(`#/faults/${fault.id}`, "Replay"),
     ),
   );
 }
