@@ -18,6 +18,7 @@ from tests.support import DEMO
 PANEL, PHONE, DESKTOP = (1024, 600), (390, 844), (1440, 900)
 ACCOUNTS = {"viewer": "vic", "operator": "ann", "engineer": "eve"}
 PASSWORD = "Go on 9!"
+MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"  # which the page must show as text
 PATIENCE_MS = 30_000  # only a failing test waits this long
 
 _FLAGS = ["--disable-gpu", "--disable-quic", "--no-proxy-server"]

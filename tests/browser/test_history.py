@@ -5,9 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.harness import button, visit
-
-MARKUP = "<img src=x onerror=alert(1)>"
+from tests.browser.harness import MARKUP, button, visit
 
 
 @pytest.mark.slow

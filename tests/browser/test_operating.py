@@ -3,10 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.harness import PHONE, button, scrolls_sideways, visit
+from tests.browser.harness import MARKUP, PHONE, button, scrolls_sideways, visit
 from tests.support import DEMO
 
-MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 QUICK = ("\nsim:\n", "\nsim:\n  move_ms: 100\n  straight_ms: 40\n  jaws_ms: 40\n")
 
 # A finger that was already on its way down when the card came.
@@ -94,9 +93,8 @@ def test_a_lost_part_is_recovered_step_by_step_and_no_press_goes_astray(cell, pa
     # Carry on; or, if a busy machine let the robot arrive before the hold, opening the jaws.
     page.locator(".recovery .moves").first.click()
     expect(page.locator("#state")).to_have_text("Idle")
-    assert [place["part"] for place in cell.state()["places"] if place["kind"] == "gripper"] == [
-        None
-    ]
+    [gripper] = [place for place in cell.state()["places"] if place["kind"] == "gripper"]
+    assert gripper["part"] is None
 
 
 def test_markup_stays_text_and_a_shelved_alarm_still_blocks_resume(run_cell, panel):

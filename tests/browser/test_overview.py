@@ -11,7 +11,7 @@ from cellctl.config import load_map
 from cellctl.examples.catalogue import EXAMPLES
 from cellctl.hmi.layout import layout_of
 from cellctl.proving import Bench
-from tests.browser.harness import button, opened, simulated
+from tests.browser.harness import button, opened, simulated, visit
 
 CROWDED, BARE = (Path(__file__).with_name("maps") / name for name in ("crowded.yaml", "bare.yaml"))
 MAPS = {name: example.io_map for name, example in EXAMPLES.items()} | {"crowded": CROWDED}
@@ -41,16 +41,16 @@ def page(chromium):
 
 
 def draw(page, layout, robot=None, places=(), width=900):
-    page.evaluate("location.hash = '#/nothing'")
+    visit(page, "nothing")
     expect(page.locator(".screen.missing")).to_be_attached()
     page.evaluate(DRAW, [asdict(layout), robot, list(places), width])
 
 
 def show_home(page, bench):
     """Show the overview screen of a two-nest bench, which can be caught at an exact moment."""
-    page.evaluate("location.hash = '#/'")
+    visit(page, "")
     expect(page.locator(".ov-lamps").first).to_be_attached()  # and so its styles are loaded
-    page.evaluate("location.hash = '#/nothing'")
+    visit(page, "nothing")
     expect(page.locator(".screen.missing")).to_be_attached()
     layout = layout_of(load_map(MAPS["two-nest"]))
     page.evaluate(SHOW_HOME, to_jsonable_python([layout, bench.status]))
@@ -62,7 +62,7 @@ def middle(locator):
 
 
 def test_a_cell_without_stations_shows_its_signals(page):
-    page.evaluate("location.hash = '#/'")
+    visit(page, "")
     tiles = ["PX1 ram upON", "PT100 air6", "YV1 ramOFF"]
     expect(page.locator(".ov-lamps li")).to_have_text(tiles)
 

@@ -3,13 +3,6 @@ from playwright.sync_api import expect
 
 from tests.browser.harness import PHONE, button, scrolls_sideways
 
-MOST_URGENT = """async () => {
-  const { byUrgency } = await import("/static/priority.js");
-  const warning = { id: 1, reaction: "warn", acknowledged: false, shelved: false };
-  const fault = { id: 2, reaction: "defer", acknowledged: true, shelved: true };
-  return byUrgency([warning, fault])[0].id;
-}"""
-
 
 @pytest.mark.slow
 def test_a_viewer_reads_a_report_finds_a_part_and_saves_csv(cell, panel):
@@ -26,4 +19,3 @@ def test_a_viewer_reads_a_report_finds_a_part_and_saves_csv(cell, panel):
         page.get_by_label("Part number").fill(number)
         button(page, "Find").click()
         expect(page.locator(".screen")).to_contain_text(text)
-    assert page.evaluate(MOST_URGENT) == 2

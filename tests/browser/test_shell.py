@@ -1,18 +1,28 @@
-"""What is the same on every screen: the link, the login and the roles. The cell stays stopped."""
+"""What is the same on every screen: the link, login, roles and alarms. The cell stays stopped."""
 
 import time
+from dataclasses import asdict
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.harness import ACCOUNTS, PASSWORD, button, log_in, simulated, visit
 from tests.browser.relay import Relay
+from tests.hmi.conftest import HELD
 from tests.support import DEMO
 
 SLOW_SCAN = ("scan_ms: 10", "scan_ms: 50")  # nothing moves here, so leave the cores to Chromium
 HIDE = """hidden => {
   Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
   document.dispatchEvent(new Event("visibilitychange"));
+}"""
+MOST_URGENT = 'async (faults) => (await import("/static/priority.js")).byUrgency(faults)[0].id'
+SHOW_ALARMS = """async (faults) => {
+  const { open } = await import("/static/screens/alarms.js");
+  const screen = document.createElement("div");
+  document.querySelector("#screen").replaceChildren(screen);
+  open(screen, { closed: new AbortController().signal }).show({ faults, shelved: [] });
 }"""
 
 
@@ -89,6 +99,29 @@ def test_each_role_can_do_its_own_work_and_is_told_why_not_more(cell, panel):
     button(operator.locator("#forces"), "Remove force").click()
     expect(viewer.locator("#forces")).to_be_hidden()
     cell.do("mode", mode="production")
+
+
+def test_a_warning_that_stands_for_weeks_yields_to_any_fault_and_keeps_its_comments(cell, panel):
+    def journal(route):
+        """It has faults 1 to 500, each with a comment."""
+        asked = {key: int(n) for key, n in parse_qsl(urlsplit(route.request.url).query)}
+        at = "2030-01-02T12:00:00Z"
+        comment = {"at": at, "user": "ann", "occasion": "commented"}
+        faults = [
+            {"id": n, "raised_at": at, "comments": [comment | {"text": f"about {n}"}]}
+            for n in range(asked["before"] - 1, 0, -1)
+        ]
+        route.fulfill(json={"faults": faults[: asked["limit"]]})
+
+    page, fault = panel(cell), asdict(HELD.faults[0])
+    page.route("**/api/faults?*", journal)
+    faults = [
+        fault | {"id": 1, "reaction": "warn"},
+        fault | {"id": 500, "reaction": "defer", "acknowledged": True, "shelved": True},
+    ]
+    assert page.evaluate(MOST_URGENT, faults) == 500
+    page.evaluate(SHOW_ALARMS, faults)
+    expect(page.locator(".alarm .comments")).to_contain_text(["about 500", "about 1"])
 
 
 def test_a_login_can_be_typed_on_the_screen(cell, panel):

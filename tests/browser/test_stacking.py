@@ -6,10 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from cellctl.examples.catalogue import EXAMPLES
-from tests.browser.harness import button, visit
+from tests.browser.harness import MARKUP, button, visit
 from tests.cli.processes import until
 
-MARKUP = "<img src=x onerror=alert(1)>"
 PROGRAM = f"""
 from cellctl.stacking import pick
 

@@ -12,6 +12,7 @@ const DRIFTS = ["jaws_slowing", "sensor_bouncing"];
 const SHELF_MINUTES = [5, 15, 60, 240, 480];
 // Comments are in the journal and not in the status, so those from other panels are asked for.
 const JOURNAL_MS = 3000;
+const LONGEST_PAGE = 200; // of /api/faults
 
 export function open(root, { closed }) {
   const alarms = html("ul", "stack");
@@ -43,18 +44,29 @@ export function open(root, { closed }) {
   async function readJournal() {
     if (reading || document.hidden || latest.faults.length === 0) return;
     reading = true;
-    const ids = latest.faults.map((fault) => fault.id);
-    const [oldest, newest] = [Math.min(...ids), Math.max(...ids)];
-    const answer = await get(`/api/faults?before=${newest + 1}&limit=${Math.min(200, newest - oldest + 1)}`);
+    for (const { before, limit } of pagesWith(latest.faults.map((fault) => fault.id))) {
+      const { ok, body } = await get(`/api/faults?before=${before}&limit=${limit}`);
+      if (!ok || closed.aborted) break;
+      for (const record of body.faults) records.set(record.id, record);
+      show(latest);
+    }
     reading = false;
-    if (!answer.ok || closed.aborted) return;
-    for (const record of answer.body.faults) records.set(record.id, record);
-    show(latest);
   }
 
   const timer = setInterval(readJournal, JOURNAL_MS);
   closed.addEventListener("abort", () => clearInterval(timer));
   return { show };
+}
+
+/** A warning may stand while thousands of faults come and go, so one page need not hold them all. */
+function pagesWith(ids) {
+  const pages = [];
+  for (const id of [...ids].sort((a, b) => b - a)) {
+    const page = pages.at(-1);
+    if (page && page.before - id <= LONGEST_PAGE) page.limit = page.before - id;
+    else pages.push({ before: id + 1, limit: 1 });
+  }
+  return pages;
 }
 
 function createAlarm(fault, onComment) {
