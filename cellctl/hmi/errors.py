@@ -11,7 +11,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 # The router raises these with nothing but the name of the status.
-_ROUTING = {404: "There is nothing at this address.", 405: "This address takes another method."}
+UNROUTED = {404: "There is nothing at this address.", 405: "This address takes another method."}
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ def explain_errors(app: FastAPI) -> None:
     async def refused(request: Request, error: HTTPException) -> JSONResponse:
         detail = error.detail
         if detail == HTTPStatus(error.status_code).phrase:
-            detail = _ROUTING.get(error.status_code, detail)
+            detail = UNROUTED.get(error.status_code, detail)
         return error_response(error.status_code, detail, error.headers)
 
     @app.exception_handler(RequestValidationError)

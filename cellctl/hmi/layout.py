@@ -8,7 +8,7 @@ from cellctl.model.signals import Signal
 from cellctl.model.stacking import Fingers, PartSize, Spot
 from cellctl.proving.gantry import Gantry
 
-MOST_SLOTS = 2000  # a panel's browser would take too long to draw more
+_MOST_SLOTS = 2000  # a panel's browser would take too long to draw more
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +131,7 @@ def _pattern(nest: Nest) -> PatternLayout | None:
     pattern, part = nest.pattern, nest.part
     if pattern is None or part is None:
         return None
-    drawn = pattern.size <= MOST_SLOTS
+    drawn = pattern.size <= _MOST_SLOTS
     slots = [pattern.slot(index, part) for index in range(pattern.size)] if drawn else None
     return PatternLayout(pattern.size, pattern.layers, part, slots)
 

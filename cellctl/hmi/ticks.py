@@ -4,7 +4,7 @@ import secrets
 import time
 from collections.abc import Callable
 
-OLDEST_MS = 3000
+_OLDEST_MS = 3000
 
 
 class Ticks:
@@ -19,6 +19,6 @@ class Ticks:
 
     def is_fresh(self, tick: str) -> bool:
         try:
-            return 0 <= self.now() - int(tick) <= OLDEST_MS
+            return 0 <= self.now() - int(tick) <= _OLDEST_MS
         except ValueError:
             return False

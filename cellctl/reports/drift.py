@@ -38,7 +38,7 @@ class Drift:
 
     @property
     def key(self) -> str:
-        return f"{self.code} {self.name} {self.action}"
+        return _key(self.code, self.name, self.action)
 
 
 def find_drift(
@@ -62,7 +62,7 @@ def find_drift(
             usual, margin = _baseline(values[:-_RECENT], code, scan_ms)
             limit, recent = round(usual + margin, 1), median(values[-_RECENT:])
             drifting = min(values[-_RECENT:]) > limit
-            drifting |= f"{code} {name} {action}" in standing and recent > usual + margin / 2
+            drifting |= _key(code, name, action) in standing and recent > usual + margin / 2
         drift = Drift(
             code=code,
             name=name,
@@ -77,6 +77,10 @@ def find_drift(
         )
         found.append(drift)
     return found
+
+
+def _key(code: str, name: str, action: str) -> str:
+    return f"{code} {name} {action}"
 
 
 def _series(blocks: Sequence[WearBlock]) -> dict[tuple[str, str, str], list[tuple[int, int]]]:

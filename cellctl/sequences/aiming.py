@@ -8,7 +8,7 @@ from typing import TypedDict
 from cellctl import Cell, Nest
 from cellctl.checks import between
 
-NUDGE_MM = 1.0  # further out with each miss
+_NUDGE_MM = 1.0  # further out with each miss
 _GOLDEN_ANGLE = math.radians(137.5)  # so that no two nudges point the same way
 
 
@@ -25,8 +25,8 @@ async def locate(cell: Cell, place: Nest, misses: int = 0) -> Aim:
     A part that lies outside the window is a no-pick: the cell holds until it has been put right.
     """
     x, y, angle = await _sense(cell, place)
-    x += NUDGE_MM * misses * math.cos((misses - 1) * _GOLDEN_ANGLE)
-    y += NUDGE_MM * misses * math.sin((misses - 1) * _GOLDEN_ANGLE)
+    x += _NUDGE_MM * misses * math.cos((misses - 1) * _GOLDEN_ANGLE)
+    y += _NUDGE_MM * misses * math.sin((misses - 1) * _GOLDEN_ANGLE)
     x, y = (max(-place.window_mm, min(place.window_mm, value)) for value in (x, y))
     return Aim(offset_mm=(x, y, 0), angle_deg=angle)
 

@@ -9,9 +9,9 @@ import shapely
 from cellctl.model.stacking import Calibration
 from cellctl.stacking.shapes import Array
 
-LEAST_POINTS = 6  # three fix the fit; the rest check it, and can outvote one that is wrong
-LEAST_SHARE = 0.2  # of the picture, since an error grows with the distance from the points
-LEAST_SPREAD = 20  # tolerances, across the points
+_LEAST_POINTS = 6  # three fix the fit; the rest check it, and can outvote one that is wrong
+_LEAST_SHARE = 0.2  # of the picture, since an error grows with the distance from the points
+_LEAST_SPREAD = 20  # tolerances, across the points
 _FLATTEST = 0.1  # the points' spread across their longest direction, to that along it
 
 
@@ -56,8 +56,8 @@ def fit(pairs: Sequence[Pair], tolerance_mm: float, *, normalised: bool) -> Fit:
 
 def _degenerate(pairs: Sequence[Pair], tolerance_mm: float, normalised: bool) -> str:
     distinct = min(len({pair[1:3] for pair in pairs}), len({pair[3:] for pair in pairs}))
-    if distinct < LEAST_POINTS:
-        return f"it takes {LEAST_POINTS} different points, and there are {distinct}"
+    if distinct < _LEAST_POINTS:
+        return f"it takes {_LEAST_POINTS} different points, and there are {distinct}"
     seen, true = _columns(pairs)
     if _is_flat(seen[:, :2]) or _is_flat(true):
         return "the points lie along one line; spread them over the picture"
@@ -65,10 +65,10 @@ def _degenerate(pairs: Sequence[Pair], tolerance_mm: float, normalised: bool) ->
         if _is_flat(np.delete(seen[:, :2], n, axis=0)):
             return f"but for line {pair.line}, the points lie along one line; spread them out"
     share = shapely.MultiPoint(seen[:, :2]).convex_hull.area
-    if normalised and share < LEAST_SHARE:
-        return f"the points are clustered in {share:.0%} of the picture; cover {LEAST_SHARE:.0%}"
-    if (spread_mm := np.ptp(true, axis=0).min()) < LEAST_SPREAD * tolerance_mm:
-        needed_mm = LEAST_SPREAD * tolerance_mm
+    if normalised and share < _LEAST_SHARE:
+        return f"the points are clustered in {share:.0%} of the picture; cover {_LEAST_SHARE:.0%}"
+    if (spread_mm := np.ptp(true, axis=0).min()) < _LEAST_SPREAD * tolerance_mm:
+        needed_mm = _LEAST_SPREAD * tolerance_mm
         return f"the points are clustered within {spread_mm:g} mm; spread them over {needed_mm:g}"
     return ""
 

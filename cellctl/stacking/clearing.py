@@ -10,7 +10,7 @@ from cellctl.stacking.looking import camera_of, part_of
 from cellctl.stacking.masks import Masks, view
 from cellctl.stacking.scoring import out_of_bounds
 
-MARGIN_MM = 4.0  # around the part and the fingers, so that it can be picked again
+_MARGIN_MM = 4.0  # around the part and the fingers, so that it can be picked again
 _MOST_STEPS = 6  # of the grid of spots, each way from the pick pose
 
 
@@ -21,7 +21,7 @@ def clear_spot(masks: Masks, pile: Nest, gripper: Gripper) -> Spot | None:
     if gripper.fingers:
         prints = np.concatenate(shapes.finger_prints([Spot(0, 0, 0, 0)], part, gripper.fingers))
         length_mm, width_mm = np.maximum(2 * shapely.total_bounds(prints)[2:], part[:2]).tolist()
-    length_mm, width_mm = length_mm + 2 * MARGIN_MM, width_mm + 2 * MARGIN_MM
+    length_mm, width_mm = length_mm + 2 * _MARGIN_MM, width_mm + 2 * _MARGIN_MM
     # A pitch of the whole envelope leaves each part that was laid here room to be picked.
     xs, ys = (_steps(size + 1, pile.window_mm) for size in (length_mm, width_mm))
     spots = [Spot(x, y, 0, 0) for x in xs for y in ys]

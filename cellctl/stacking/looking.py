@@ -9,7 +9,7 @@ from cellctl.model.stacking import Camera, CameraSignals, PartSize, Spot
 from cellctl.stacking.masks import BadAnswerError, Masks, read_masks
 from cellctl.stacking.shapes import half_turn
 
-TRIGGER_MS = 50
+_TRIGGER_MS = 50
 _LAST_NUMBER = 30_000  # fits any 16-bit register
 
 
@@ -80,7 +80,7 @@ async def _trigger(cell: Cell, nest: Nest, signals: CameraSignals, picture: Pict
     else:  # by exactly one, or somebody else has triggered it too
         answered = checks.pulsed(signals.answered, since=before)
         answered &= ~checks.pulsed(signals.answered, since=before, count=2)
-    await cell.pulse(signals.trigger, TRIGGER_MS)
+    await cell.pulse(signals.trigger, _TRIGGER_MS)
     if not (await cell.check(answered, within_ms=signals.answer_ms)).passed:
         problem = f"the camera gave no result for this trigger within {signals.answer_ms} ms"
         if not signals.request:  # a counter would pass a late result off as the next trigger's

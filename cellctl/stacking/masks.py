@@ -9,10 +9,10 @@ from cellctl.model.stacking import Camera, PartSize
 from cellctl.stacking.shapes import Array, Shapes, box_gaps
 
 # These bound the work that an answer can cause inside one step of the engine.
-MOST_MASKS = 200
-MOST_POINTS = 10_000  # in all of them together
-_MOST_CROWDING = 20 * MOST_POINTS  # each point, times the masks that its own overlaps
-_MOST_CHARACTERS = 50 * MOST_POINTS
+_MOST_MASKS = 200
+_MOST_POINTS = 10_000  # in all of them together
+_MOST_CROWDING = 20 * _MOST_POINTS  # each point, times the masks that its own overlaps
+_MOST_CHARACTERS = 50 * _MOST_POINTS
 _MOST_HEIGHT_MM = 10_000
 
 
@@ -35,13 +35,13 @@ def read_masks(body: Any, request: int, camera: Camera, part: PartSize) -> Masks
         raise BadAnswerError('has no list of "masks"')
     if type(body.get("id")) is not int or body["id"] != request:
         raise BadAnswerError(f'is stale: its "id" is {body.get("id")!r:.20}, not {request}')
-    if len(lines) > MOST_MASKS:
-        raise BadAnswerError(f"has {len(lines)} masks; the most is {MOST_MASKS}")
+    if len(lines) > _MOST_MASKS:
+        raise BadAnswerError(f"has {len(lines)} masks; the most is {_MOST_MASKS}")
     if not all(isinstance(line, str) for line in lines):
         raise BadAnswerError("has a mask that is not a line of text")
     too_long = sum(map(len, lines)) > _MOST_CHARACTERS
-    if too_long or sum(len(line.split()) for line in lines) > 2 * (MOST_POINTS + len(lines)):
-        raise BadAnswerError(f"has over {MOST_POINTS} points; simplify the outlines")
+    if too_long or sum(len(line.split()) for line in lines) > 2 * (_MOST_POINTS + len(lines)):
+        raise BadAnswerError(f"has over {_MOST_POINTS} points; simplify the outlines")
     z_mm = _heights(body.get("heights_mm"), len(lines), camera, part)
     if not lines:
         return Masks(np.empty(0, object), np.empty(0), np.empty(0), np.empty(0), np.empty(0, bool))

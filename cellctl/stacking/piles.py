@@ -14,9 +14,9 @@ from cellctl.stacking.looking import Picture, camera_of, look, part_of, stand_to
 from cellctl.stacking.scoring import Candidate, Chooser, best, out_of_bounds, score
 from cellctl.stacking.showing import show_pile
 
-LOOKS = 3  # pictures that may be of no use before somebody is called
-STARVED_MS = 1000  # between pictures of an empty pile
-STIRS = 5  # after which a pile that yields nothing needs a person
+_LOOKS = 3  # pictures that may be of no use before somebody is called
+_STARVED_MS = 1000  # between pictures of an empty pile
+_STIRS = 5  # after which a pile that yields nothing needs a person
 _MISSES_KEPT = 8
 
 Stir = Callable[[], Awaitable[None]]
@@ -107,10 +107,10 @@ async def _choose(
             return ranked[0].spot, picture
         # One spoiled picture says nothing of the camera, nor of the pile.
         useless, spoiled = useless + (not picture.problem), spoiled + 1 if picture.problem else 0
-        if max(useless, spoiled) < LOOKS:
+        if max(useless, spoiled) < _LOOKS:
             continue
         useless = spoiled = 0
-        if stir and candidates and stirs < STIRS:
+        if stir and candidates and stirs < _STIRS:
             cell.phase("stir")
             await stir()
             stirs += 1
@@ -129,9 +129,9 @@ async def _look_for_parts(cell: Cell, nest: Nest, gripper: Gripper) -> Picture |
             while _is_empty(picture):
                 if cell.finishing:
                     return None
-                await cell.dwell(STARVED_MS)
+                await cell.dwell(_STARVED_MS)
                 picture = await look(cell, nest, gripper)
-        await cell.dwell(STARVED_MS)  # what is being poured in is still moving
+        await cell.dwell(_STARVED_MS)  # what is being poured in is still moving
     if not picture.problem:
         cell.memory[_stocked(nest)] = _seen(picture) > 1  # one is about to be taken
     return picture
@@ -149,7 +149,7 @@ async def _find_room(cell: Cell, nest: Nest, gripper: Gripper) -> tuple[Spot, Pi
     """A blind camera shows an empty pile too, so that takes the last pick's word or a person's."""
     known_empty = cell.memory.get(_stocked(nest)) is False
     while True:
-        for _ in range(LOOKS):
+        for _ in range(_LOOKS):
             picture = await look(cell, nest, gripper)
             if doubted := _is_empty(picture) and not known_empty:
                 picture = picture._replace(masks=None, problem="no parts can be seen")

@@ -13,17 +13,18 @@ import shapely
 from cellctl import Gripper, Nest
 from cellctl.model.stacking import Camera, Fingers, PartSize, Spot
 from cellctl.stacking import shapes
+from cellctl.stacking.looking import camera_of, part_of
 from cellctl.stacking.masks import Masks, view
 from cellctl.stacking.shapes import Array
 
 # Of one whole part's area, length and width. Noise widens the rectangle around a mask.
-LEAST_AREA, MOST_AREA = 0.88, 1.25
-LEAST_LENGTH, MOST_LENGTH = 0.94, 1.12
-MOST_WIDTH = 1.35
-LEAST_ROOM_MM = 1.0  # beside a finger
-AMPLE_ROOM_MM = 10.0  # more than this scores no better
-TOUCHING_MM = 2.0  # masks this close may be of parts that lie on one another
-UNREACHABLE = ("outside_window", "out_of_reach")
+_LEAST_AREA, _MOST_AREA = 0.88, 1.25
+_LEAST_LENGTH, _MOST_LENGTH = 0.94, 1.12
+_MOST_WIDTH = 1.35
+_LEAST_ROOM_MM = 1.0  # beside a finger
+_AMPLE_ROOM_MM = 10.0  # more than this scores no better
+_TOUCHING_MM = 2.0  # masks this close may be of parts that lie on one another
+_UNREACHABLE = ("outside_window", "out_of_reach")
 
 
 class Candidate(NamedTuple):
@@ -46,7 +47,7 @@ def best(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 def nearest(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Choose by distance from the pick pose alone. It is for comparison, and will hit things."""
-    reachable = (c for c in candidates if c.rejected not in (*UNREACHABLE, "other_class"))
+    reachable = (c for c in candidates if c.rejected not in (*_UNREACHABLE, "other_class"))
     return sorted(reachable, key=lambda c: (round(math.hypot(*c.spot[:2]), 1), c.spot))
 
 
@@ -63,9 +64,7 @@ def out_of_bounds(spot: Spot, pile: Nest) -> str:
 
 def score(masks: Masks, pile: Nest, gripper: Gripper) -> list[Candidate]:
     """Return a candidate for each mask, in the masks' order."""
-    part, camera, count = pile.part, pile.camera, len(masks.outlines)
-    assert part is not None
-    assert camera is not None
+    part, camera, count = part_of(pile), camera_of(pile), len(masks.outlines)
     if not count:
         return []
     z_mm = np.zeros(count) if masks.z_mm is None else masks.z_mm
@@ -83,20 +82,20 @@ def score(masks: Masks, pile: Nest, gripper: Gripper) -> list[Candidate]:
 
     reject("other_class", masks.classes != camera.part_class)
     reject("unsure", masks.confidences < camera.min_confidence)
-    reject("merged", (area > MOST_AREA) | (length > MOST_LENGTH) | (width > MOST_WIDTH))
-    reject("occluded", (area < LEAST_AREA) | (length < LEAST_LENGTH) | masks.cut_off)
+    reject("merged", (area > _MOST_AREA) | (length > _MOST_LENGTH) | (width > _MOST_WIDTH))
+    reject("occluded", (area < _LEAST_AREA) | (length < _LEAST_LENGTH) | masks.cut_off)
     reject("height_unknown", z_mm < -part.height_mm / 2)
     if masks.z_mm is None:
         reject("height_unknown", _touching(masks))
     else:
         reject("occluded", _covered(spots, reasons == "", masks.outlines, z_mm, part))
-    room_mm = np.full(count, AMPLE_ROOM_MM)
+    room_mm = np.full(count, _AMPLE_ROOM_MM)
     if gripper.fingers:
         room_mm = _room(spots, reasons == "", masks.outlines, z_mm, part, gripper.fingers, camera)
-        reject("no_room", room_mm < LEAST_ROOM_MM)
-    whole = 1 - np.minimum(abs(area - 1) / (MOST_AREA - 1), 1)
+        reject("no_room", room_mm < _LEAST_ROOM_MM)
+    whole = 1 - np.minimum(abs(area - 1) / (_MOST_AREA - 1), 1)
     on_top = np.maximum(z_mm, 0) / max(z_mm.max(), part.height_mm)  # taking it uncovers others
-    scores = 0.4 * room_mm / AMPLE_ROOM_MM + 0.25 * on_top + 0.25 * whole + 0.1 * masks.confidences
+    scores = 0.4 * room_mm / _AMPLE_ROOM_MM + 0.25 * on_top + 0.25 * whole + 0.1 * masks.confidences
     return [
         Candidate(spot, box[3], box[4], None if reason else round(value, 3), reason)
         for spot, box, value, reason in zip(spots, boxes, scores.tolist(), reasons, strict=True)
@@ -104,7 +103,7 @@ def score(masks: Masks, pile: Nest, gripper: Gripper) -> list[Candidate]:
 
 
 def _touching(masks: Masks) -> Array:
-    one, other, _ = shapes.near_pairs(masks.outlines, masks.outlines, TOUCHING_MM)
+    one, other, _ = shapes.near_pairs(masks.outlines, masks.outlines, _TOUCHING_MM)
     return np.bincount(one[one != other], minlength=len(masks.outlines)) > 0
 
 
@@ -129,10 +128,10 @@ def _room(
     camera: Camera,
 ) -> Array:
     """Return how far each part's fingers would stay from anything that is as high as the part."""
-    index, room_mm = np.flatnonzero(asked), np.full(len(spots), AMPLE_ROOM_MM)
+    index, room_mm = np.flatnonzero(asked), np.full(len(spots), _AMPLE_ROOM_MM)
     seen = view(camera, max(z_mm.max(), 0))
     for prints in shapes.finger_prints([spots[i] for i in index], part, fingers):
-        one, other, distance = shapes.near_pairs(prints, outlines, AMPLE_ROOM_MM)
+        one, other, distance = shapes.near_pairs(prints, outlines, _AMPLE_ROOM_MM)
         one = index[one]
         in_the_way = (one != other) & (z_mm[other] > z_mm[one] - part.height_mm * 0.75)
         np.minimum.at(room_mm, one[in_the_way], distance[in_the_way])

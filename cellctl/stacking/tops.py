@@ -10,8 +10,8 @@ from cellctl.model.stacking import PartSize, Pattern
 from cellctl.stacking import shapes
 from cellctl.stacking.masks import Masks
 
-LEAST_COVERED = 0.9  # of the middle of a slot that should be filled
-MOST_ASTRAY = 0.03  # of a part's area, where nothing should be
+_LEAST_COVERED = 0.9  # of the middle of a slot that should be filled
+_MOST_ASTRAY = 0.03  # of a part's area, where nothing should be
 
 
 def disagreement(masks: Masks, pattern: Pattern, part: PartSize, kind: int, count: int) -> str:
@@ -31,19 +31,19 @@ def disagreement(masks: Masks, pattern: Pattern, part: PartSize, kind: int, coun
     level = shapely.union_all(outlines[heights > top - 0.5])
     filled = [pattern.slot(n, part) for n in range(top * size, count)]
     allowed = shapely.union_all(shapes.footprints(filled, part, tolerance_mm))
-    if round(level.difference(allowed).area / (part.length_mm * part.width_mm), 3) > MOST_ASTRAY:
+    if round(level.difference(allowed).area / (part.length_mm * part.width_mm), 3) > _MOST_ASTRAY:
         return f"a part in layer {top + 1} is out of place, or one too many"
     sound = masks.classes[near] == kind
     flat = shapely.union_all(outlines[sound & (abs(heights - top) <= off_mm / part.height_mm)])
     middles = shapes.footprints(filled, part, -tolerance_mm)
-    if (bare := np.flatnonzero(_covered(middles, flat) < LEAST_COVERED)).size:
+    if (bare := np.flatnonzero(_covered(middles, flat) < _LEAST_COVERED)).size:
         return f"part {top * size + bare[0] + 1} is missing or out of place, in layer {top + 1}"
     if top and count % size:  # the next part rests on the layer below, which shows there
         under = [pattern.slot(n, part) for n in range((top - 1) * size, top * size)]
         bearing = shapely.union_all(shapes.footprints(under, part, -tolerance_mm))
         bearing &= shapes.footprints([pattern.slot(count, part)], part, -tolerance_mm)[0]
         below = shapely.union_all(outlines[abs(heights - top + 1) < 0.5])
-        if not bearing.is_empty and _covered(np.array([bearing]), below)[0] < LEAST_COVERED:
+        if not bearing.is_empty and _covered(np.array([bearing]), below)[0] < _LEAST_COVERED:
             return f"layer {top} has a gap under the next part"
     return ""
 

@@ -9,14 +9,13 @@ from typing import Any
 
 from cellctl.hmi.layout import layout_of
 from cellctl.journal import AuditRecord, CycleRecord, FaultRecord, History, PrunedError, Recording
+from cellctl.model.cellmap import CellMap
 from cellctl.model.events import Kind
-from cellctl.model.handshake import Register
-from cellctl.model.led import LedRegister
 from cellctl.proving.playback.building import Band, Playback, play_back
 from cellctl.proving.playback.thinning import thin
 from cellctl.proving.playback.traces import Trace
 
-MOST_STEPS = 200_000  # over half an hour of an input that changes on every 10 ms scan
+_MOST_STEPS = 200_000  # over half an hour of an input that changes on every 10 ms scan
 STEPS_AROUND_A_FAULT = 20_000
 
 
@@ -75,7 +74,7 @@ def _recording(history: History, cycle_id: int, fault_id: int | None) -> Recordi
         events = (event for step in opening.steps for event in step["events"])
         if any(kind == Kind.FAULT_RAISED and data["id"] == fault_id for kind, data in events):
             return opening
-    return history.recording(cycle_id, MOST_STEPS)
+    return history.recording(cycle_id, _MOST_STEPS)
 
 
 def _diagram(playback: Playback) -> dict[str, Any]:
@@ -83,7 +82,7 @@ def _diagram(playback: Playback) -> dict[str, Any]:
         "layout": layout_of(playback.cellmap),  # as it was then, which may not be as it is now
         "duration_us": playback.duration_us,
         "notes": playback.notes,
-        "traces": [_trace(trace) for trace in playback.traces],
+        "traces": [_trace(trace, playback.cellmap) for trace in playback.traces],
         "phases": _bands(playback.phases),
         "holds": _bands(playback.holds),
         "moves": _bands(playback.moves),
@@ -98,13 +97,13 @@ def _bands(bands: list[Band]) -> list[dict[str, Any]]:
     return [band._asdict() for band in bands]
 
 
-def _trace(trace: Trace) -> dict[str, Any]:
+def _trace(trace: Trace, cellmap: CellMap) -> dict[str, Any]:
     signal = trace.signal
     return {
         "name": signal.name,
         "label": signal.label or signal.name,
         "source": f"{signal.device} {signal.address}",
         "output": signal.is_output,
-        "handshake": signal.name in (*Register, *LedRegister),
+        "handshake": signal.name in cellmap.registers,
         "changes": trace.changes,
     }

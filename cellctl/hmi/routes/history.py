@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
 
-from cellctl.hmi.aside import history as answers
+from cellctl.hmi.aside import history
 from cellctl.hmi.backend import Backend
 from cellctl.hmi.routes.answering import answer_aside
 from cellctl.hmi.security.guard import NEEDS_TOKEN
@@ -28,27 +28,27 @@ def history_routes(backend: Backend) -> APIRouter:
     @router.get("/faults")
     async def faults(before: _Before = None, limit: _Limit = 50) -> Response:
         """`{faults, older}`: logged faults with their comments, newest first."""
-        return await read(answers.faults, limit, before)
+        return await read(history.faults, limit, before)
 
     @router.get("/faults/{fault_id}")
     async def fault(fault_id: _Id) -> Response:
         """One logged fault with its comments, and the latest cycle that had begun by then."""
-        return await read(answers.fault, fault_id, missing=f"The journal has no fault {fault_id}.")
+        return await read(history.fault, fault_id, missing=f"The journal has no fault {fault_id}.")
 
     @router.get("/cycles")
     async def cycles(before: _Before = None, limit: _Limit = 50) -> Response:
         """`{cycles, older}`: logged cycles, newest first."""
-        return await read(answers.cycles, limit, before)
+        return await read(history.cycles, limit, before)
 
     @router.get("/cycles/{cycle_id}")
     async def cycle(cycle_id: _Id, fault: _Focus = None) -> Response:
         """One cycle's traces, phases, holds, moves, faults, events, keyframes and showings."""
         missing = f"The journal has no cycle {cycle_id}."
-        return await read(answers.cycle, cycle_id, fault, missing=missing)
+        return await read(history.cycle, cycle_id, fault, missing=missing)
 
     @router.get("/audit")
     async def audit(before: _Before = None, limit: _Limit = 50) -> Response:
         """`{audit, older}`: who commanded, acknowledged, shelved or forced what, newest first."""
-        return await read(answers.audit, limit, before)
+        return await read(history.audit, limit, before)
 
     return router

@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Response
 
-from cellctl.hmi.aside import reports as answers
+from cellctl.hmi.aside import reports
 from cellctl.hmi.backend import Backend
 from cellctl.hmi.routes.answering import answer_aside
 from cellctl.hmi.security.guard import NEEDS_TOKEN
 from cellctl.model.errors import InputError
 from cellctl.model.reporting import GROUPINGS, SECTIONS
-from cellctl.reports import query as reports
+from cellctl.reports.query import Query as ReportQuery
 
 _DAY = "A date such as 2030-01-31, or a time such as 2030-01-31T06:00"
 _From = Annotated[str | None, Query(alias="from", max_length=40, description=_DAY)]
@@ -40,12 +40,12 @@ def report_routes(backend: Backend) -> APIRouter:
     ) -> Response:
         """The figures of a period, or one part's history; as JSON, or one section as CSV."""
         try:
-            query = reports.Query.parse(first=first, last=last, month=month, by=by, time_zone=tz)
+            query = ReportQuery.parse(first=first, last=last, month=month, by=by, time_zone=tz)
         except InputError as error:
             raise HTTPException(422, str(error)) from None
         csv = section if form == "csv" else None
         args = backend.journal_path(), query, part, csv, backend.now_us()
-        answer = await answer_aside(backend, answers.report, *args)
+        answer = await answer_aside(backend, reports.report, *args)
         body = bytes(answer.body)
         if body.startswith(b'{"detail":'):
             raise HTTPException(422 if part is None else 404, json.loads(body)["detail"])

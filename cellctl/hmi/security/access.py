@@ -4,6 +4,7 @@ import re
 
 from fastapi import HTTPException
 
+from cellctl.hmi.errors import UNROUTED
 from cellctl.hmi.security.accounts import Role
 from cellctl.hmi.security.sessions import User
 from cellctl.model.errors import suggest
@@ -32,7 +33,6 @@ _LEAST_ROLE: dict[str, Role | None] = {
     "GET /api/cycles/{id}": Role.VIEWER,
     "GET /api/report": Role.VIEWER,
     "GET /api/gantry": Role.VIEWER,
-    "GET /api/gantry/*": Role.VIEWER,
     "POST /api/commands/reset": Role.OPERATOR,
     "POST /api/commands/start": Role.OPERATOR,
     "POST /api/commands/hold": Role.OPERATOR,
@@ -109,9 +109,9 @@ def action_name(method: str, path: str) -> str:
 
 def _unlisted(path: str, *, by_another_method: bool) -> HTTPException:
     if by_another_method:
-        return HTTPException(405, "This address takes another method.")
+        return HTTPException(405, UNROUTED[405])
     if path.startswith(_COMMANDS):
         name = path.removeprefix(_COMMANDS)[:40]
         hint = suggest(name, _COMMAND_NAMES) or "."
         return HTTPException(404, f'There is no command "{name}"{hint}')
-    return HTTPException(404, "There is nothing at this address.")
+    return HTTPException(404, UNROUTED[404])

@@ -8,7 +8,7 @@ from argon2.exceptions import InvalidHashError, VerificationError
 
 from cellctl.model.errors import InputError
 
-SHORTEST_PASSWORD = 8
+_SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD = 1024
 
 # One lane instead of the usual four, so that a login leaves the other cores to the scan.
@@ -24,14 +24,14 @@ class Role(StrEnum):
     ENGINEER = "engineer"
 
     def covers(self, other: "Role") -> bool:
-        """Each role may do all that those above it in this list may."""
+        """Each role may do all that those listed before it may."""
         return list(Role).index(self) >= list(Role).index(other)
 
 
 def hash_password(password: str) -> str:
     """Return a salted argon2 hash to store with an account."""
-    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
-        raise InputError(f"a password needs {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters")
+    if not _SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        raise InputError(f"a password needs {_SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters")
     try:
         return _HASHER.hash(password)
     except UnicodeEncodeError:

@@ -9,8 +9,8 @@ import structlog
 
 from cellctl.hmi.backend import Backend
 
-BURST = 20
-REFILL_S = 60  # for each entry after those
+_BURST = 20
+_REFILL_S = 60  # for each entry after those
 
 log = structlog.get_logger()
 
@@ -48,8 +48,8 @@ class Audit:
         self, key: tuple[str, str], name: str, user: str, address: str, refusal: str | None
     ) -> None:
         now_s = self._clock()
-        ration = self._rations.setdefault(key, _Ration(BURST, now_s))
-        ration.left = min(BURST, ration.left + (now_s - ration.as_of_s) / REFILL_S)
+        ration = self._rations.setdefault(key, _Ration(_BURST, now_s))
+        ration.left = min(_BURST, ration.left + (now_s - ration.as_of_s) / _REFILL_S)
         ration.as_of_s = now_s
         if ration.left < 1:
             if not ration.skipped:

@@ -17,10 +17,10 @@ from cellctl.hmi.security.audit import Audit
 from cellctl.hmi.security.origins import Origins
 from cellctl.hmi.security.sessions import Sessions, User
 
-LARGEST_BODY = 16 * 1024  # bytes; the longest password fits with every character escaped
+_LARGEST_BODY = 16 * 1024  # bytes; the longest password fits with every character escaped
 LARGEST_HEAD = 32 * 1024  # the browser adds the cookies of other programs on this computer
 
-_TOO_LARGE = f"The request body is over {LARGEST_BODY} bytes."
+_TOO_LARGE = f"The request body is over {_LARGEST_BODY} bytes."
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -77,7 +77,7 @@ def _oversized(request: Request) -> HTTPException | None:
     if head + sum(len(name) + len(value) for name, value in request.headers.raw) > LARGEST_HEAD:
         return HTTPException(431, f"The request's headers are over {LARGEST_HEAD} bytes.")
     # The server has already refused a length that is no number.
-    if int(request.headers.get("Content-Length", 0)) > LARGEST_BODY:
+    if int(request.headers.get("Content-Length", 0)) > _LARGEST_BODY:
         return HTTPException(413, _TOO_LARGE)
     return None
 
@@ -89,7 +89,7 @@ def _with_size_limit(receive: Receive) -> Receive:
         nonlocal size
         message = await receive()
         size += len(message.get("body", b""))
-        if size > LARGEST_BODY:
+        if size > _LARGEST_BODY:
             raise HTTPException(413, _TOO_LARGE)
         return message
 

@@ -14,10 +14,10 @@ from typing import NamedTuple, TypeVar
 
 from fastapi import HTTPException
 
-FREE_FAILURES = 4  # gloves miss keys
+_FREE_FAILURES = 4  # gloves miss keys
 LONGEST_WAIT_S = 60
-MEMORY_S = 15 * 60
-MOST_REMEMBERED = 1024  # of each: addresses, names, and where users have logged in
+_MEMORY_S = 15 * 60
+_MOST_REMEMBERED = 1024  # of each: addresses, names, and where users have logged in
 MOST_QUEUED_FROM_ONE = 8
 MOST_ADDRESSES_QUEUED = 32
 
@@ -48,9 +48,9 @@ class Guesses:
         count = len(own)
         if not self.is_home(name, address):
             count = max(count, len(self._recent(self._by_name, name)))
-        if count <= FREE_FAILURES:
+        if count <= _FREE_FAILURES:
             return 0
-        pause_s = min(1 << (count - FREE_FAILURES - 1), LONGEST_WAIT_S)
+        pause_s = min(1 << (count - _FREE_FAILURES - 1), LONGEST_WAIT_S)
         return max(0, math.ceil(pause_s - (self._clock() - own[-1].at_s)))
 
     def failed(self, name: str, address: str) -> None:
@@ -65,14 +65,14 @@ class Guesses:
             own[:] = [failure for failure in own if failure.name != name]
 
     def _recent(self, table: dict[str, list[_Failure]], key: str) -> list[_Failure]:
-        since_s = self._clock() - MEMORY_S
+        since_s = self._clock() - _MEMORY_S
         return [failure for failure in table.get(key, []) if failure.at_s > since_s]
 
 
 def _remember(table: dict[_K, _V], key: _K, value: _V) -> None:
     table.pop(key, None)
     table[key] = value
-    if len(table) > MOST_REMEMBERED:
+    if len(table) > _MOST_REMEMBERED:
         del table[next(iter(table))]
 
 

@@ -11,7 +11,7 @@ from cellctl.model.errors import InputError
 from cellctl.proving.bench import Bench
 from cellctl.proving.gantry.truth import Figures, Forces, Gantry, Phase, Snapshot
 
-FRAME_MS = 40
+_FRAME_MS = 40
 _LIMIT_MS = 60_000  # three times the slowest cycle that the page can ask for
 _CONFIRMING = ("closed", "finger", "position", "vacuum", "current")
 
@@ -65,8 +65,8 @@ def run_trial(cellmap: CellMap, figures: Figures) -> GantryTrial:
     frames = _film(bench, gantry)
     placed = frames[-1].in_destination
     return GantryTrial(
-        forces=gantry.forces(bench.world.mechanics.margins[gantry.gripper.name] or gantry.margin),
-        frame_ms=FRAME_MS,
+        forces=gantry.forces(bench.world),
+        frame_ms=_FRAME_MS,
         frames=frames,
         phases=_spans(frames),
         placed=placed,
@@ -118,8 +118,8 @@ def _freeze_confirmation(bench: Bench, gantry: Gantry) -> None:
 
 def _film(bench: Bench, gantry: Gantry) -> list[Snapshot]:
     frames = [gantry.snapshot(bench.world)]
-    while not (bench.faults or bench.status.completed) and len(frames) * FRAME_MS < _LIMIT_MS:
-        bench.run_for(FRAME_MS / 1000)
+    while not (bench.faults or bench.status.completed) and len(frames) * _FRAME_MS < _LIMIT_MS:
+        bench.run_for(_FRAME_MS / 1000)
         frames.append(gantry.snapshot(bench.world))
     return frames
 
@@ -127,7 +127,7 @@ def _film(bench: Bench, gantry: Gantry) -> list[Snapshot]:
 def _spans(frames: list[Snapshot]) -> list[Span]:
     spans, at_ms = [], 0
     for phase, alike in groupby(frames, key=lambda frame: frame.phase):
-        from_ms, at_ms = at_ms, at_ms + FRAME_MS * len(list(alike))
+        from_ms, at_ms = at_ms, at_ms + _FRAME_MS * len(list(alike))
         if phase is not None:
             spans.append(Span(phase, from_ms, at_ms))
     return spans

@@ -11,8 +11,8 @@ from cellctl.sim import World
 from cellctl.sim.things import Position
 
 # A map has no coordinates, so the nests are put at these distances from home.
-SOURCE_X_MM = 200
-DESTINATION_X_MM = 900
+_SOURCE_X_MM = 200
+_DESTINATION_X_MM = 900
 
 
 class Phase(IntEnum):
@@ -105,8 +105,9 @@ class Gantry:
     def height_mm(self) -> float:
         return max(lift.height_mm for lift in self.lifts)
 
-    def forces(self, truth: Margin) -> Forces:
+    def forces(self, world: World) -> Forces:
         """Weigh the true grip against the lift that the map's own figures allow."""
+        truth = self._true_margin(world)
         lift = max(self.lifts, key=lambda lift: lift.peak_acceleration)
         speed_pct = self.margin.safe_speed_pct(lift, 100) or 100
         required_n = truth.required_n(lift.at(speed_pct))
@@ -119,10 +120,10 @@ class Gantry:
         )
 
     def live(self, world: World) -> LiveGantry:
-        truth = world.mechanics.margins[self.gripper.name] or self.margin
+        truth = self._true_margin(world)
         return LiveGantry(
-            source=Stand(label=self.source.label, x_mm=SOURCE_X_MM),
-            destination=Stand(label=self.destination.label, x_mm=DESTINATION_X_MM),
+            source=Stand(label=self.source.label, x_mm=_SOURCE_X_MM),
+            destination=Stand(label=self.destination.label, x_mm=_DESTINATION_X_MM),
             height_mm=self.height_mm,
             figures=Figures(
                 phase_s=self.lifts[0].ms / 1000,
@@ -130,7 +131,7 @@ class Gantry:
                 force_n=truth.force_n,
                 friction=truth.friction,
             ),
-            forces=self.forces(truth),
+            forces=self.forces(world),
             now=self.snapshot(world),
         )
 
@@ -148,10 +149,13 @@ class Gantry:
             in_destination=world.serial(self.destination.name) not in (None, jaws.part),
         )
 
+    def _true_margin(self, world: World) -> Margin:
+        return world.mechanics.margins[self.gripper.name] or self.margin
+
     def _point(self, pose: str) -> tuple[float, float]:
         stands = zip(
             (self.source, self.destination),
-            (SOURCE_X_MM, DESTINATION_X_MM),
+            (_SOURCE_X_MM, _DESTINATION_X_MM),
             self.lifts,
             strict=True,
         )

@@ -117,7 +117,7 @@ class _Player:
         self._measurements = {
             name
             for name, signal in playback.cellmap.signals.items()
-            if not (signal.is_bit or name.startswith("robot."))
+            if not (signal.is_bit or name in playback.cellmap.registers)
         }
 
     def play(self, steps: list[dict[str, Any]]) -> None:
