@@ -6,9 +6,10 @@ Checks are pure descriptions. Combine them with `&`, `|` and `~`, then hand them
 
 import math
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from operator import itemgetter
 from typing import NoReturn, ParamSpec, cast
 
 from cellctl.model.equipment import Jaws, Nest, Station
@@ -54,7 +55,10 @@ class Check:
         self._signals = signals
         self._evaluate = evaluate
         # If the answer follows from the signals' values alone, the engine remembers it here.
-        self._answers: dict[tuple[object, ...], bool | None] | None = {} if pure else None
+        self._answers: dict[object, bool | None] | None = {} if pure else None
+        self._pick: Callable[[Mapping[str, object]], object] = (
+            itemgetter(*signals) if signals else lambda _: ()
+        )
 
     @property
     def _pure(self) -> bool:
@@ -260,12 +264,12 @@ def _build_jaws_rule(jaws: Jaws, question: Question) -> Check:
         return answer, Cause(code, jaws.label), [(roles.index(r), t) for r, t in wanted.items()]
 
     def evaluate(readings: Readings) -> Verdict:
-        samples = [readings.sample(name) for name in names]
+        samples = list(map(readings.sample, names))
         values = [sample.value for sample in samples]
         if None in values:
             return _unknown(tuple(Evidence(s, "a reading") for s in samples if s.value is None))
         answer, cause, wanted = rule(*values)
-        return Verdict(answer, tuple(Evidence(samples[i], text) for i, text in wanted), cause)
+        return Verdict(answer, tuple([Evidence(samples[i], text) for i, text in wanted]), cause)
 
     return Check(f"{jaws.label} {question}", names, evaluate, pure=True)
 
@@ -277,11 +281,12 @@ def _rule(
     cause = Cause("condition_not_met", text)
 
     def evaluate(readings: Readings) -> Verdict:
-        evidence = tuple(Evidence(readings.sample(name), want) for name, want in expected.items())
-        if unknown := tuple(item for item in evidence if item.value is None):
-            return _unknown(unknown)
+        samples = list(map(readings.sample, expected))
+        evidence = tuple(map(Evidence, samples, expected.values()))
+        if None in (values := [sample.value for sample in samples]):
+            return _unknown(tuple(item for item in evidence if item.value is None))
         try:
-            answer = judge(*(item.value for item in evidence))
+            answer = judge(*values)
             if answer is not None and not isinstance(answer, bool):
                 raise TypeError(f"a check returns True, False or None, not {answer!r}")
         except (Exception, SystemExit):
@@ -312,16 +317,17 @@ def _combine(left: Check, right: Check, word: str, *, decisive: bool) -> Check:
 def _pair(left: Check, right: Check, word: str, decisive: bool) -> Check:
     """Kleene's logic: one `decisive` answer settles it, and otherwise an unknown spreads."""
     text = f"({left} or {right})" if decisive else f"{left} {word} {right}"
+    precedence = (decisive, None, not decisive)
 
     def evaluate(readings: Readings) -> Verdict:
-        verdicts = (left._evaluate(readings), right._evaluate(readings))
-        for answer in (decisive, None, not decisive):
-            if deciding := [verdict for verdict in verdicts if verdict._answer is answer]:
-                break
-        evidence = tuple(dict.fromkeys(item for v in deciding for item in v.evidence))
-        if decisive and answer is False:  # either would have done, so neither alone is to blame
+        first, second = left._evaluate(readings), right._evaluate(readings)
+        if first._answer is not second._answer:  # one of them decides alone
+            first = second = min(first, second, key=lambda each: precedence.index(each._answer))
+        items = first.evidence if first is second else first.evidence + second.evidence
+        evidence = tuple(dict.fromkeys(items))
+        if decisive and first.failed:  # either would have done, so neither alone is to blame
             return Verdict(False, evidence, Cause("condition_not_met", text[1:-1]))
-        return Verdict(answer, evidence, deciding[0]._cause)
+        return Verdict(first._answer, evidence, first._cause)
 
     signals = tuple(dict.fromkeys(left._signals + right._signals))
     return Check(text, signals, evaluate, pure=left._pure and right._pure)

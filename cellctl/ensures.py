@@ -24,11 +24,29 @@ class Watch(NamedTuple):
     wording: Wording = Wording()
 
 
+class Image(Protocol):
+    """The signals. With `after_us`, only settled readings that were taken after it count.
+
+    Without it, the last debounced values do.
+    """
+
+    def judge(self, check: Check, after_us: int | None = None) -> Verdict: ...
+
+    def answer(self, check: Check, after_us: int | None = None) -> bool | None:
+        """Return what `judge` would, quickly and without evidence."""
+
+    def is_unread(self, check: Check, after_us: int) -> bool:
+        """Tell whether every one of the check's signals has yet to be read after that time."""
+
+
 class Run(Protocol):
     """The cycle in progress, as far as waiting needs it."""
 
     watches: list[Watch]
     waiting_for: str | Check
+
+    @property
+    def image(self) -> Image: ...
 
     @property
     def now_us(self) -> int: ...
@@ -40,15 +58,6 @@ class Run(Protocol):
     @property
     def acted_us(self) -> int:
         """When the last output, move or dwell ended."""
-
-    def readings(self, after_us: int | None = None) -> Readings:
-        """Return settled readings taken after a time, or with None the last debounced values."""
-
-    def answer(self, check: Check, after_us: int | None = None) -> bool | None:
-        """Return what the check makes of those readings, quickly and without evidence."""
-
-    def is_unread(self, check: Check, after_us: int) -> bool:
-        """Tell whether every one of the check's signals has yet to be read after that time."""
 
     def debounce_us(self, check: Check) -> int: ...
 
@@ -67,19 +76,19 @@ async def look(run: Run, check: Check, within_us: int = 0, since_us: int | None 
     """
     since_us = run.now_us if since_us is None else since_us
     denial = await denied(run, check, within_us, since_us)
-    return _verdict(run, check, since_us) if denial is None else denial
+    return run.image.judge(check, max(since_us, run.resumed_us)) if denial is None else denial
 
 
 async def denied(run: Run, check: Check, within_us: int, since_us: int) -> Verdict | None:
     """Do as `look` does, but spare a pass its evidence, and return None for it."""
     called_us, run.waiting_for = run.now_us, check
-    while not run.answer(check, max(since_us, run.resumed_us)):
+    while not run.image.answer(check, max(since_us, run.resumed_us)):
         wake_us = max(called_us, since_us, run.resumed_us) + within_us
-        if run.now_us >= wake_us and not run.is_unread(check, wake_us):
-            verdict = check._evaluate(run.readings(wake_us))
+        if run.now_us >= wake_us and not run.image.is_unread(check, wake_us):
+            verdict = run.image.judge(check, wake_us)
             # An edge at the last moment may still settle, but chatter must not wait for ever.
             wake_us += 2 * run.debounce_us(check)
-            last = check._evaluate(run.readings(wake_us)) if is_settling(verdict) else verdict
+            last = run.image.judge(check, wake_us) if is_settling(verdict) else verdict
             if not is_unread(verdict) and not is_unread(last):
                 return None if verdict.passed else verdict
         await run.pause(wake_us)
@@ -88,26 +97,19 @@ async def denied(run: Run, check: Check, within_us: int, since_us: int) -> Verdi
 
 async def require(
     run: Run, check: Check, within_us: int, wording: Wording, since_us: int | None = None
-) -> None:
-    """Return once the check has passed. Until then, trap."""
+) -> int:
+    """Trap until the check passes. Return the time after which its readings were taken."""
     while True:
-        verdict = await denied(run, check, within_us, run.now_us if since_us is None else since_us)
-        if verdict is None:
-            return
+        after_us = run.now_us if since_us is None else since_us
+        if (verdict := await denied(run, check, within_us, after_us)) is None:
+            return max(after_us, run.resumed_us)
         run.trap(verdict, check, wording)
         await run.pause()
 
 
 async def ensure(run: Run, check: Check, within_us: int, wording: Wording) -> Verdict:
     """Do as `require` does, and return the evidence."""
-    while not (verdict := await look(run, check, within_us)).passed:
-        run.trap(verdict, check, wording)
-        await run.pause()
-    return verdict
-
-
-def _verdict(run: Run, check: Check, since_us: int) -> Verdict:
-    return check._evaluate(run.readings(max(since_us, run.resumed_us)))
+    return run.image.judge(check, await require(run, check, within_us, wording))
 
 
 async def wait(run: Run, check: Check, patience_us: int) -> None:
@@ -115,9 +117,9 @@ async def wait(run: Run, check: Check, patience_us: int) -> None:
     since_us = run.now_us
     while True:
         run.waiting_for = check
-        if answer := run.answer(check, after_us := max(since_us, run.resumed_us)):
+        if answer := run.image.answer(check, after_us := max(since_us, run.resumed_us)):
             return
-        if answer is False or _will_tell(check._evaluate(run.readings(after_us))):
+        if answer is False or _will_tell(run.image.judge(check, after_us)):
             await run.pause()
         else:
             await require(run, known(check), patience_us, Wording())
@@ -152,6 +154,6 @@ async def watching(run: Run, watch: Watch) -> AsyncIterator[None]:
 def patrol(run: Run) -> None:
     """Trap on the innermost watch that no longer passes. Unknown trips a watch too."""
     for watch in reversed(run.watches):
-        if not run.answer(watch.check):
-            run.trap(watch.check._evaluate(run.readings()), watch.check, watch.wording)
+        if not run.image.answer(watch.check):
+            run.trap(run.image.judge(watch.check), watch.check, watch.wording)
             return

@@ -107,7 +107,7 @@ def jaws_at_rest_us(core: Core, handover: Handover) -> int:
 
 def audit(core: Core) -> None:
     """Bring the ledger up to date with whatever the sensors prove by themselves."""
-    in_flux = {name for p in core.ledger.parts if p.toward for name in (p.owner, p.toward)}
+    in_flux = core.ledger.in_flux
     for nest in core.map.nests.values():
         if nest.name not in in_flux:
             (bulk.absorb if nest.is_bulk else _follow_flow)(core, nest)
@@ -124,8 +124,8 @@ def _follow_flow(core: Core, nest: Nest) -> None:
     part = core.ledger.at(nest.name)
     if part and nest.parts_leave and core.image.proves(part_absent(nest)):
         core.ledger.confirm(part, None, LEFT)
-    expecting = part is None and nest.parts_arrive and not _being_loaded(core, nest)
-    if expecting and core.image.proves(part_present(nest)):
+    seen = part is None and nest.parts_arrive and core.image.proves(part_present(nest))
+    if seen and not _being_loaded(core, nest):
         core.ledger.admit(nest.name, "arrived")
 
 
@@ -138,7 +138,7 @@ def _being_loaded(core: Core, nest: Nest) -> bool:
 
 
 def _audit_part(core: Core, part: Part) -> None:
-    handover = handover_of(core, part)
+    handover = handover_of(core, part) if part.toward else None
     if handover and part.id != core.handing_over:
         _audit_abandoned(core, handover)
     elif (owner := core.map.place(part.owner)) is None:
@@ -146,9 +146,11 @@ def _audit_part(core: Core, part: Part) -> None:
     elif part.toward == EXCEPTION_ROUTE and part.id != core.handing_over:
         _audit_rejection(core, part, owner)
     elif owner.name != core.rejecting:
+        if handover and core.packml.running and not part.uncertain:
+            return  # the giver may lose sight of it before the taker sees it
         seen = has(handover.nest) | has(handover.gripper) if handover else has(owner)
-        if not part.uncertain and ((handover and core.packml.running) or core.image.proves(seen)):
-            return  # in a handover, the giver may lose sight of it before the taker sees it
+        if not part.uncertain and core.image.proves(seen):
+            return
         verdict = core.image.judge_settled(seen)
         denied = not verdict.passed and cause_of(verdict).code != "signal_unknown"
         running = core.packml.running and not core.recovery

@@ -19,7 +19,7 @@ from cellctl.model.errors import ProgramError, look_up
 from cellctl.model.faults import Finding
 from cellctl.model.led import Request
 from cellctl.model.signals import Value
-from cellctl.model.verdicts import Cause, Readings, Verdict, cause_of, to_finding
+from cellctl.model.verdicts import Cause, Verdict, cause_of, to_finding
 
 MAX_VERBS_A_STEP = 10_000
 
@@ -29,6 +29,7 @@ class Cycle:
 
     def __init__(self, core: Core, begin: Callable[["Cycle"], Awaitable[object]]) -> None:
         self.core = core
+        self.image = core.image
         self.watches: list[Watch] = []
         self.waiting_for: str | Check = ""
         self.suspended_for: str | None = None
@@ -70,7 +71,7 @@ class Cycle:
         """Say where the program is and how its latest checks stand, and name their signals."""
         lines, signals = [f"at {self._line}, waiting for {self.waiting_for}"], []
         for line, check in self._checks:
-            verdict = self.core.image.judge(check)
+            verdict = self.image.judge(check)
             outcome = "passes" if verdict.passed else "fails" if verdict.failed else "is unknown"
             lines += [f"{line}: {check} {outcome}", *(f"  {item}" for item in verdict.evidence)]
             signals += [item.signal for item in verdict.evidence]
@@ -89,15 +90,6 @@ class Cycle:
     @property
     def acted_us(self) -> int:
         return self.core.acted_us
-
-    def readings(self, after_us: int | None = None) -> Readings:
-        return self.core.image.readings(after_us)
-
-    def answer(self, check: Check, after_us: int | None = None) -> bool | None:
-        return self.core.image.answer(check, after_us)
-
-    def is_unread(self, check: Check, after_us: int) -> bool:
-        return self.core.image.is_unread(check, after_us)
 
     def debounce_us(self, check: Check) -> int:
         signals = self.core.map.signals
@@ -135,7 +127,7 @@ class Cycle:
 
     async def read(self, known: Check) -> Value:
         await self.ensure(known)
-        value = self.core.image.value(known._signals[0])
+        value = self.image.value(known._signals[0])
         assert value is not None  # or the check would not have passed
         return value
 
@@ -144,7 +136,7 @@ class Cycle:
         end_us = self.now_us + duration_us
         self.waiting_for = f"a dwell of {duration_us / 1000:g} ms"
         while True:
-            unread = [name for name in devices if not self.core.image.is_read_after(name, end_us)]
+            unread = [name for name in devices if not self.image.is_read_after(name, end_us)]
             if self.core.agenda.has_come(end_us + 1) and not unread:
                 break
             await self.pause()
@@ -209,9 +201,10 @@ class Cycle:
     def usable(self, check: Check) -> Check:
         if not isinstance(check, Check):
             raise ProgramError(f'expected a check such as checks.on("name"), not {check!r}')
+        cellmap = self.core.map
         for name in check._signals:
-            look_up("signal", name, self.core.map.signals)
-            if name in self.core.map.beats:
+            look_up("signal", name, cellmap.signals)
+            if name in cellmap.beats:
                 raise ProgramError(f'"{name}" is a heartbeat, which a program cannot read')
         self._given = check
         return check

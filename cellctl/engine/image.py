@@ -28,6 +28,7 @@ class Image:
         self._map = cellmap
         self._agenda = agenda
         self._devices = [cellmap.devices[name] for name in cellmap.scanned]
+        self._stale_us = min((device.stale_ms * 1000 for device in self._devices), default=0)
         self._entries: dict[str, _Entry] = {}
         self._settling: dict[str, int] = {}  # since when each has been changing
         self._fresh_as_of: Mapping[str, int] = {}
@@ -44,18 +45,30 @@ class Image:
         self.stale: dict[str, str] = {device.name: "not read yet" for device in self._devices}
 
     def apply(self, frame: Frame) -> None:
-        self._fresh_as_of = frame.fresh_as_of
-        was_stale, self.stale = self.stale, self._find_stale(frame)
+        fresh_as_of, was_stale = frame.fresh_as_of, self.stale
+        oldest_us = min(fresh_as_of.values()) if fresh_as_of else -1
+        same_devices = fresh_as_of.keys() == self._fresh_as_of.keys()
+        self._fresh_as_of, self._oldest_read_us = fresh_as_of, oldest_us
+        late = frame.now_us - oldest_us >= self._stale_us
+        if was_stale or late or frame.down or not same_devices:
+            self.stale = self._find_stale(frame)
         for name, reading in frame.readings.items():
             if signal := self._map.signals.get(name):  # a recording may have others
                 self._take(signal, reading)
                 self._refresh(name)
-        for device in was_stale.keys() ^ self.stale.keys() if was_stale or self.stale else ():
+        if self.stale is not was_stale:
+            self._follow_links(was_stale)
+        if self._settling:
+            self._settle()
+
+    def _follow_links(self, was_stale: Mapping[str, str]) -> None:
+        for device in was_stale.keys() ^ self.stale.keys():
             if device in was_stale:
                 self._distrust_debounced(device)
             for signal in self._map.signals_by_device[device]:
                 self._refresh(signal.name)
-        self._oldest_read_us = min(frame.fresh_as_of.values(), default=-1)
+
+    def _settle(self) -> None:
         for name in list(self._settling):
             signal, entry = self._map.signals[name], self._entries[name]
             if self.is_read_after(signal.device, entry.since_us + signal.debounce_ms * 1000):
@@ -64,7 +77,12 @@ class Image:
                 self._refresh(name)
 
     def _refresh(self, name: str) -> None:
-        value = self._values[name] = self.sample(name).value
+        entry, unusual = self._entries.get(name), self.stale or self._imposed
+        if entry and entry.settled is not None and not (unusual or name in self._settling):
+            value: Value | None = self._map.signals[name].to_logical(entry.settled)
+        else:
+            value = self.sample(name).value
+        self._values[name] = value
         # True equals 1, which a check of a bit must not take it for.
         key = self._keys[name] = ("off", "on")[value] if isinstance(value, bool) else value
         unsteady = name in self._settling and name not in self._imposed
@@ -183,26 +201,35 @@ class Image:
         if (answers := check._answers) is None:
             return self.judge(check, after_us)._answer
         if after_us is not None and after_us >= self._oldest_read_us:
-            read = self._reads(check, after_us)
-            if not all(read):
-                return self.judge(check, after_us)._answer if any(read) else None
-        keys = self._keys if after_us is None else self._proof_keys
-        key = tuple([keys[name] for name in check._signals])
-        if key not in answers:
+            read, unread = self._count_reads(check, after_us)
+            if unread:
+                return self.judge(check, after_us)._answer if read else None
+        key = check._pick(self._keys if after_us is None else self._proof_keys)
+        try:
+            return answers[key]
+        except KeyError:
             if len(answers) > MOST_ANSWERS:  # a gauge has a new value every time
                 answers.clear()
-            answers[key] = self.judge(check, after_us)._answer
-        return answers[key]
+        answer = answers[key] = self.judge(check, after_us)._answer
+        return answer
 
     def is_unread(self, check: Check, after_us: int) -> bool:
         """Tell, for a plain check of devices in contact, that no reading of it has come yet."""
         if not (check._pure and check._signals) or self.stale:
             return False
-        return not any(self._reads(check, after_us))
+        return self._count_reads(check, after_us)[0] == 0
 
-    def _reads(self, check: Check, after_us: int) -> list[bool]:
-        devices = {self._map.signals[name].device for name in check._signals}
-        return [self.is_read_after(name, after_us) for name in sorted(devices - self.stale.keys())]
+    def _count_reads(self, check: Check, after_us: int) -> tuple[int, int]:
+        """Of its devices in contact, count those read after that time, and ask the others."""
+        read = unread = 0
+        for device in self._map.devices_of(check._signals):
+            if device in self.stale:
+                continue
+            if self.is_read_after(device, after_us):
+                read += 1
+            else:
+                unread += 1
+        return read, unread
 
     def passes(self, check: Check, after_us: int | None = None) -> bool:
         return self.answer(check, after_us) is True
@@ -211,11 +238,8 @@ class Image:
         """Tell whether `judge_settled` passes."""
         return self.answer(check, _EVER) is True
 
-    def readings(self, after_us: int | None = None) -> Readings:
-        return self if after_us is None else _View(self, after_us)
-
     def judge(self, check: Check, after_us: int | None = None) -> Verdict:
-        return check._evaluate(self.readings(after_us))
+        return check._evaluate(self if after_us is None else _View(self, after_us))
 
     def judge_settled(self, check: Check) -> Verdict:
         """Judge by the latest readings, with a signal that is changing taken as unknown."""
@@ -240,10 +264,18 @@ class Image:
             self._refresh(name)
 
 
-class _View(NamedTuple):
-    image: Image
-    after_us: int | None
-    imposed: Mapping[str, Value] | None = None
+class _View:
+    """For one evaluation, in which a combined check may ask for a signal several times."""
+
+    def __init__(
+        self, image: Image, after_us: int | None, imposed: Mapping[str, Value] | None = None
+    ) -> None:
+        self._image = image
+        self._after_us = after_us
+        self._imposed = imposed
+        self._samples: dict[str, Sample] = {}
 
     def sample(self, name: str) -> Sample:
-        return self.image.sample(name, self.after_us, self.imposed)
+        if name not in self._samples:
+            self._samples[name] = self._image.sample(name, self._after_us, self._imposed)
+        return self._samples[name]

@@ -23,7 +23,14 @@ _Trouble = dict[str, tuple[Cause, Finding]]  # by the key of its alarm
 
 def monitor(core: Core, frame: Frame) -> None:
     """Keep one alarm for each thing that is wrong now, and clear those that no longer are."""
-    trouble = _links(core, frame) | _signatures(core) | _robot(core) | _jog(core) | _outputs(core)
+    trouble = _links(core, frame) if core.image.stale else {}
+    if core.map.signatures:
+        trouble |= _signatures(core)
+    if core.map.robot_device:
+        trouble |= _robot(core)
+        trouble |= _jog(core)
+    if core.outputs.unsettled:
+        trouble |= _outputs(core)
     if core.dry:
         trouble |= _real_parts(core)
     if frame.journal_problem:
@@ -69,11 +76,11 @@ def _links(core: Core, frame: Frame) -> _Trouble:
 
 
 def _signatures(core: Core) -> _Trouble:
-    return {
-        f"signature {device}": mismatch
-        for device, signature in core.map.signatures.items()
-        if device not in core.image.stale and (mismatch := signature.mismatch(core.image.value))
-    }
+    trouble = {}
+    for device, signature in core.map.signatures.items():
+        if device not in core.image.stale and (mismatch := signature.mismatch(core.image.value)):
+            trouble[f"signature {device}"] = mismatch
+    return trouble
 
 
 def _robot(core: Core) -> _Trouble:

@@ -133,7 +133,7 @@ class Outputs:
     def review(self) -> None:
         """Forget the levels that have read back, and make ready to repeat the others."""
         self.failed = []
-        for name, level in list(self._levels.items()):
+        for name, level in list(self._levels.items()) if self._levels else ():
             ticket, device = level.ticket, self._signals[name].device
             if ticket is None or ticket.result is None or device in self._image.stale:
                 continue

@@ -2,6 +2,7 @@
 
 from cellctl.engine.core import Core
 from cellctl.engine.packml import State
+from cellctl.model.faults import Reaction
 from cellctl.model.frames import Command
 
 LONGEST_PRESS_US = 5_000_000  # any longer, and it was a short or a stuck button that came free
@@ -12,7 +13,10 @@ def show_state(core: Core) -> None:
     """Write each lamp whose level has changed, or whose device has been out of contact."""
     if not (core.map.lamps and core.awake):
         return
-    for name, lit in _lamps(core).items():
+    wanted = _lamps(core)
+    if wanted == core.lamps and not core.image.stale:
+        return
+    for name, lit in wanted.items():
         signal = core.map.signals[name]
         if signal.device in core.image.stale:
             core.lamps.pop(name, None)
@@ -24,25 +28,28 @@ def show_state(core: Core) -> None:
 
 def _lamps(core: Core) -> dict[str, bool]:
     light, state = core.map.stack_light, core.packml.state
-    faults = core.alarms.hindering
-    faulted, warned = bool(faults), len(faults) < len(core.alarms)
-    sounding = faulted and any(
-        not alarm.acknowledged and alarm.fault not in core.shelf for alarm in faults
-    )
+    faulted = warned = sounding = False
+    for alarm in core.alarms:
+        if alarm.fault.reaction is Reaction.WARN:
+            warned = True
+        else:
+            faulted = True
+            sounding |= not alarm.acknowledged and alarm.fault not in core.shelf
     paused = state is State.SUSPENDED or (state is State.HELD and not faulted)
-    levels = [
-        (light.red, faulted),
-        (light.amber, (paused or warned or core.manual.on) and not core.ending),
-        (light.green, state is State.EXECUTE and not core.manual.on and not core.recovery),
-        (light.horn, sounding and not core.ending),
-    ]
-    return {name: lit for name, lit in levels if name}
+    levels = {
+        light.red or "": faulted,
+        light.amber or "": (paused or warned or core.manual.on) and not core.ending,
+        light.green or "": state is State.EXECUTE and not core.manual.on and not core.recovery,
+        light.horn or "": sounding and not core.ending,
+    }
+    levels.pop("", None)
+    return levels
 
 
 def presses(core: Core) -> list[Command]:
     """Return the commands of the buttons that have just been let go."""
     commands = []
-    for name in core.map.buttons.inputs:
+    for name in core.map.button_inputs:
         pressed, now_us = core.image.value(name), core.agenda.now_us
         if pressed is None:  # no edge can be trusted across a gap in the readings
             core.pressed_us.pop(name, None)

@@ -3,7 +3,17 @@
 from dataclasses import fields
 from typing import Any, TypeAlias
 
-from sqlalchemy import Column, Connection, RowMapping, Select, Table, func, select
+from sqlalchemy import (
+    BindParameter,
+    Column,
+    Connection,
+    RowMapping,
+    Select,
+    Table,
+    bindparam,
+    func,
+    select,
+)
 
 from cellctl.journal.chunks import unpack
 from cellctl.journal.records import (
@@ -46,6 +56,15 @@ _CYCLES = select(
     .scalar_subquery()
     .label("faults"),
 )
+# Built once: `replay --all` reads every cycle, and building takes longer than running.
+_CELL: BindParameter[str] = bindparam("of_cell")
+_CYCLE: BindParameter[int] = bindparam("of_cycle")
+_RECORDED = _CYCLES.add_columns(cycles.c.run, cycles.c.start, cycles.c.steps, cycles.c.has_gap)
+_RECORDED = _RECORDED.where(cycles.c.cell == _CELL, cycles.c.id == _CYCLE)
+_RUN = select(*(runs.c[each.name] for each in fields(Run)))
+_RUN = _RUN.where(runs.c.cell == _CELL, runs.c.id == bindparam("of_run"))
+_CHUNKS = select(chunks.c.first_step, chunks.c.data).order_by(chunks.c.first_step)
+_CHUNKS = _CHUNKS.where(chunks.c.cell == _CELL, chunks.c.cycle == _CYCLE)
 
 
 class PrunedError(InputError):
@@ -139,27 +158,24 @@ def read_recording(
     connection: Connection, cell: str, cycle: int, about_steps: int | None = None
 ) -> Recording:
     """Return all that can be read of a cycle, or its chunks up to about that many steps."""
-    this_cycle = (cycles.c.cell == cell) & (cycles.c.id == _clamp(cycle))
-    row = connection.execute(select(cycles).where(this_cycle)).one_or_none()
+    key = {"of_cell": cell, "of_cycle": _clamp(cycle)}
+    row = connection.execute(_RECORDED, key).one_or_none()
     if row is None:
         last = highest(connection, cell, cycles.c.id)
         hint = f"the latest is {last}" if last else "none has run yet"
         raise InputError(f"the journal has no cycle {cycle}; {hint}")
     if row.pruned:
         raise PrunedError(f"Cycle {cycle} was pruned: it had no fault, and its recording is gone.")
-    run = connection.execute(_select_fields(runs, Run).filter_by(cell=cell, id=row.run)).first()
-    if run is None:
+    if (run := connection.execute(_RUN, {"of_cell": cell, "of_run": row.run}).first()) is None:
         raise InputError(f"the recording of cycle {cycle} is damaged: its map is missing")
-    stored = select(chunks.c.first_step, chunks.c.data).filter_by(cell=cell, cycle=cycle)
-    stored, count = stored.order_by("first_step"), row.steps
+    stored, count = _CHUNKS, row.steps
     if about_steps is not None and count > about_steps:
-        count = (
-            connection.scalar(stored.where(chunks.c.first_step >= about_steps).limit(1)) or count
-        )
+        later = stored.where(chunks.c.first_step >= about_steps).limit(1)
+        count = connection.scalar(later, key) or count
         stored = stored.where(chunks.c.first_step < count)
-    steps, damage = unpack(connection.execute(stored).all(), count)
+    steps, damage = unpack(connection.execute(stored, key).all(), count)
     return Recording(
-        cycle=CycleRecord(**connection.execute(_CYCLES.where(this_cycle)).mappings().one()),
+        cycle=CycleRecord(**{each.name: getattr(row, each.name) for each in fields(CycleRecord)}),
         run=Run(*run),
         start=row.start,
         steps=steps,

@@ -93,6 +93,10 @@ class CellMap:
         return self.stack_light.outputs
 
     @cached_property
+    def button_inputs(self) -> tuple[str, ...]:
+        return self.buttons.inputs
+
+    @cached_property
     def robot_device(self) -> str | None:
         robot = self.robot or self.robot_led
         return robot.device if robot else None
@@ -122,6 +126,16 @@ class CellMap:
     def scanned(self) -> tuple[str, ...]:
         """The devices that have signals. The others are never contacted."""
         return tuple(name for name, signals in self.signals_by_device.items() if signals)
+
+    def devices_of(self, signals: tuple[str, ...]) -> tuple[str, ...]:
+        """Return the devices that have these signals, in order."""
+        if signals not in self._devices_of:
+            self._devices_of[signals] = tuple(sorted({self.signals[n].device for n in signals}))
+        return self._devices_of[signals]
+
+    @cached_property
+    def _devices_of(self) -> dict[tuple[str, ...], tuple[str, ...]]:
+        return {}
 
     @cached_property
     def signals_by_device(self) -> Mapping[str, list[Signal]]:

@@ -46,10 +46,12 @@ class Ledger:
         self._by_owner = {part.owner: part for part in parts}
         self.last_id = last_id
         self._report = report
-        self.parts = self._by_id()
+        self._list()
 
-    def _by_id(self) -> tuple[Part, ...]:
-        return tuple(sorted(self._by_owner.values(), key=lambda part: part.id))
+    def _list(self) -> None:
+        self.parts = tuple(sorted(self._by_owner.values(), key=lambda part: part.id))
+        # The places at either end of a handover that has not been proved.
+        self.in_flux = {name for p in self.parts if p.toward for name in (p.owner, p.toward)}
 
     def at(self, place: str) -> Part | None:
         return self._by_owner.get(place)
@@ -96,6 +98,6 @@ class Ledger:
             del self._by_owner[old.owner]
         if new.owner not in (None, EXCEPTION_ROUTE):
             self._by_owner[new.owner] = new
-        self.parts = self._by_id()
+        self._list()
         self._report(new, reason)
         return new

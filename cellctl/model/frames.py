@@ -1,8 +1,9 @@
 """What goes into one step of the engine and what comes out. Times are monotonic microseconds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from cellctl.model.calls import Call, CallResult
@@ -69,33 +70,36 @@ class Frame:
 
     def to_json(self) -> dict[str, Any]:
         """Return the stored form, which leaves out what is empty. Journals keep it: only add."""
-        optional = {
-            "fresh_as_of": dict(self.fresh_as_of),
-            "readings": {name: list(reading) for name, reading in self.readings.items()},
-            "down": dict(self.down),
-            "commands": [list(command) for command in self.commands],
-            "results": [list(result) for result in self.results],
-            "logged": self.logged,
-            "journal_problem": self.journal_problem,
-            "notices": [list(notice) for notice in self.notices],
-            "answers": [list(answer) for answer in self.answers],
-        }
-        return {"now_us": self.now_us} | {key: value for key, value in optional.items() if value}
+        stored: dict[str, Any] = {"now_us": self.now_us}
+        for key in _OPTIONAL:
+            if value := getattr(self, key):
+                stored[key] = value
+        if self.readings:
+            stored["readings"] = {name: list(reading) for name, reading in self.readings.items()}
+        for key in stored.keys() & _ROWS:
+            stored[key] = list(map(list, stored[key]))
+        return stored
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Frame":
-        return cls(
-            data["now_us"],
-            data.get("fresh_as_of", {}),
-            {name: Reading(*reading) for name, reading in data.get("readings", {}).items()},
-            data.get("down", {}),
-            [Command(*command) for command in data.get("commands", ())],
-            [WriteResult(n, Outcome(outcome), why) for n, outcome, why in data.get("results", ())],
-            data.get("logged", 0),
-            data.get("journal_problem", ""),
-            [Notice(*notice) for notice in data.get("notices", ())],
-            [CallResult(*answer) for answer in data.get("answers", ())],
-        )
+        frame = cls(data["now_us"], data.get("fresh_as_of", {}), {}, data.get("down", {}))
+        frame.logged, frame.journal_problem = data.get("logged", 0), data.get("journal_problem", "")
+        if "readings" in data:
+            frame.readings = {name: Reading(*each) for name, each in data["readings"].items()}
+        if "results" in data:
+            frame.results = [WriteResult(n, _OUTCOMES[how], why) for n, how, why in data["results"]]
+        if "commands" in data:
+            frame.commands = list(starmap(Command, data["commands"]))
+        if "notices" in data:
+            frame.notices = list(starmap(Notice, data["notices"]))
+        if "answers" in data:
+            frame.answers = list(starmap(CallResult, data["answers"]))
+        return frame
+
+
+_OPTIONAL = [each.name for each in fields(Frame)[1:]]
+_ROWS = {"commands", "results", "notices", "answers"}  # lists of named tuples
+_OUTCOMES = {str(outcome): outcome for outcome in Outcome}
 
 
 @dataclass(slots=True)

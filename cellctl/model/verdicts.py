@@ -31,6 +31,9 @@ class Evidence:
     _sample: Sample
     expected: str
 
+    def __hash__(self) -> int:
+        return hash((self._sample.signal.name, self.expected))  # quicker than of every field
+
     @property
     def signal(self) -> str:
         return self._sample.signal.name

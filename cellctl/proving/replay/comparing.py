@@ -123,9 +123,7 @@ class Replay:
         if step and (step.events or step.writes or step.calls):
             replayed = step.decisions()
             self._ended = any(event.kind is Kind.CYCLE_ENDED for event in step.events)
-        self._exact &= recorded is not None and all(
-            replayed.get(key, []) == recorded.get(key, []) for key in ("writes", "events", "calls")
-        )
+        self._exact &= recorded is not None and _decided(replayed) == _decided(recorded)
         if not self._exact:
             self._now.add(step.frame.now_us if step else 0, json.loads(json.dumps(replayed)))
             self._then.add(frame.now_us, recorded or _NOTHING)
@@ -199,6 +197,10 @@ class Replay:
 
     def _seconds(self, at_us: int) -> float:
         return round((at_us - self.began_us) / 1e6, 4)
+
+
+def _decided(step: dict[str, Any]) -> tuple[object, ...]:
+    return step.get("writes", []), step.get("events", []), step.get("calls", [])
 
 
 def _not_before(frame: Frame, last: Frame) -> Frame:
