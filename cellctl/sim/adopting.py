@@ -20,6 +20,7 @@ def adopt(
     jaws_by_place: Mapping[str, str],
 ) -> None:
     wiring.preset(raw)
+    mechanics.sensors.forget()
     for nest in mechanics.nests.values():
         if nest.flow:
             nest.flow.cancel()

@@ -9,7 +9,7 @@ from cellctl.model.equipment import Holds, Pose
 from cellctl.model.margin import GRAVITY, Lift
 from cellctl.model.simulation import FailureKind
 from cellctl.sim.bulk import Contents, Offset, PlainStack
-from cellctl.sim.sensors import show_jaws, show_nest
+from cellctl.sim.sensors import Sensors
 from cellctl.sim.things import Hold, Position, SimJaws, SimNest
 from cellctl.sim.timeline import Timeline
 from cellctl.sim.wiring import Wiring
@@ -36,6 +36,13 @@ class Mechanics:
                 nest.contents = PlainStack(self._sim.catch_mm) if counted else Contents()
             if nest.spec.clamp:
                 nest.clamp = self.jaws[nest.spec.clamp.name] = SimJaws(nest.spec.clamp, nest)
+        self._by_pick: dict[str, SimNest] = {}
+        for nest in self.nests.values():
+            self._by_pick.setdefault(nest.spec.pick.name, nest)
+        self._flowing = [
+            nest for nest in self.nests.values() if nest.spec.parts_arrive or nest.spec.parts_leave
+        ]
+        self.sensors = Sensors(wiring, self.nests.values(), self.jaws.values())
         self.inside: SimNest | None = None  # the nest that the tool is down in
         self.bound_for: Pose | None = None  # where the robot is, or is going
         self.tool: SimJaws | None = None
@@ -96,11 +103,7 @@ class Mechanics:
 
     def show(self) -> None:
         """Put the truth on the sensors."""
-        for nest in self.nests.values():
-            show_nest(self._wiring, nest)
-        for jaws in self.jaws.values():
-            in_nest = self.inside if jaws is self.tool else None
-            show_jaws(self._wiring, jaws, around_part=bool(in_nest and in_nest.part))
+        self.sensors.show(self.tool if self.inside and self.inside.part else None)
 
     # Jaws
 
@@ -246,8 +249,8 @@ class Mechanics:
                 elif gripper.part and self.strikes(FailureKind.SHIFT, name, None):
                     gripper.hold = Hold.TILTED
         for nest in self.nests.values():
-            barred = any(self._wiring.get(name) != value for name, value in nest.spec.access)
-            if barred and target in nest.spec.poses:
+            guarded = nest.spec.access and target in nest.spec.poses
+            if guarded and any(self._wiring.get(name) != value for name, value in nest.spec.access):
                 self.damage.append(f"the robot went to the {nest.spec.label} without access")
 
     def lift_out(self) -> None:
@@ -300,21 +303,20 @@ class Mechanics:
             contents.press(self.offset)
 
     def _nest_at(self, pose: Pose) -> SimNest | None:
-        return next((nest for nest in self.nests.values() if nest.spec.pick == pose), None)
+        return self._by_pick.get(pose.name)
 
     # Feeders and conveyors
 
     def run_flows(self) -> None:
         """Let parts come and go wherever the robot is not, as a zone interlock would."""
-        for nest in self.nests.values():
-            if nest.flow or nest.flow_stopped or nest.contents:
+        for nest in self._flowing:
+            spec = nest.spec
+            wanted = nest.part is None if spec.parts_arrive else nest.part is not None
+            if not wanted or nest.flow or nest.flow_stopped or nest.contents:
                 continue
-            if nest is self.inside or self.bound_for in nest.spec.poses:
-                continue
-            if nest.part is None and nest.spec.parts_arrive:
-                nest.flow = self._timeline.after(self._sim.arrive_ms, partial(self._flow, nest))
-            elif nest.part and nest.spec.parts_leave and not nest.spec.parts_arrive:
-                nest.flow = self._timeline.after(self._sim.leave_ms, partial(self._flow, nest))
+            if nest is not self.inside and self.bound_for not in spec.poses:
+                ms = self._sim.arrive_ms if spec.parts_arrive else self._sim.leave_ms
+                nest.flow = self._timeline.after(ms, partial(self._flow, nest))
 
     def switch_flow(self, nest: SimNest, *, stopped: bool) -> None:
         nest.flow_stopped = stopped

@@ -18,6 +18,7 @@ from cellctl.sim.uop import SimUop
 from cellctl.sim.wiring import Wiring
 
 DISPATCH_MS = 8  # one scan of the robot's own logic
+_JOBS = frozenset(Job)
 
 
 @dataclass
@@ -48,8 +49,8 @@ class SimRobot:
         self._timeline = timeline
         self._wiring = wiring
         self._mechanics = mechanics
-        self._picks = {nest.pick for nest in cellmap.nests.values()}
-        clear = [pose for pose in robot.poses.values() if pose not in self._picks]
+        picks = {nest.pick for nest in cellmap.nests.values()}
+        clear = [pose for pose in robot.poses.values() if pose not in picks]
         self.home = robot.poses.get("home") or next(iter(clear), None)
         self.at = self.home
         self._start = {self.home.name: 1.0} if self.home else {}  # whereabouts as the job began
@@ -167,7 +168,7 @@ class SimRobot:
         self._start, self._motion = self.whereabouts, None
         self._wiring.set(Register.ECHO, number)
         target, speed_pct = self._map.poses_by_number.get(get(Register.POSE)), get(Register.SPEED)
-        if target is None or get(Register.JOB) not in set(Job) or not 1 <= speed_pct <= 100:
+        if target is None or get(Register.JOB) not in _JOBS or not 1 <= speed_pct <= 100:
             self._wiring.set(Register.RESULT, number * 10 + Result.REFUSED)
             return
         straight = get(Register.JOB) == Job.MOVE_STRAIGHT
@@ -182,20 +183,17 @@ class SimRobot:
         ]
         if lift and (share := mechanics.slips_at(lift.at(speed_pct))) is not None:
             marks.append((share, mechanics.slip))
-        marks = [
-            *sorted(marks, key=lambda mark: mark[0]),
-            (1, partial(self._arrive, number, target)),
-        ]
-        starts = [0, *(share for share, _ in marks)]
-        legs = [
-            _Leg(round((share - start) * whole_us), action)
-            for start, (share, action) in zip(starts, marks, strict=False)
-        ]
+            marks.sort(key=lambda mark: mark[0])
+        marks.append((1, partial(self._arrive, number, target)))
+        legs, start = [], 0.0
+        for end, action in marks:
+            legs.append(_Leg(round((end - start) * whole_us), action))
+            start = end
         self._motion = _Motion(legs, target, whole_us)
 
     def _offset(self) -> Offset:
         get = self._wiring.get
-        x_mm, y_mm, z_mm = (get(axis) / 10 for axis in (Register.X, Register.Y, Register.Z))
+        x_mm, y_mm, z_mm = get(Register.X) / 10, get(Register.Y) / 10, get(Register.Z) / 10
         return Offset(x_mm, y_mm, z_mm, get(Register.ANGLE) / 100)
 
     def _go(self) -> None:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from cellctl.model.cellmap import CellMap
 from cellctl.model.signals import INTEGER_RANGES, Value, ValueType
 
+Names = set[str]  # inside Wiring and World, `set` is a method
+
 
 class Wiring:
     def __init__(self, cellmap: CellMap) -> None:
@@ -14,10 +16,12 @@ class Wiring:
             name: False if signal.is_bit else 0.0 if signal.type is ValueType.FLOAT32 else 0
             for name, signal in cellmap.signals.items()
         }
+        # Logical values, as the equipment sees them: a dead output's stays as it was.
+        self._seen = {name: s.to_logical(self._raw[name]) for name, s in cellmap.signals.items()}
         self._stuck: dict[str, Value] = {}
         self._misread: dict[str, Value] = {}
         self._frozen: dict[str, Value] = {}
-        self._dead: dict[str, Value] = {}  # by output: what its equipment still sees
+        self._dead: Names = set()
         self._listeners: dict[str, list[Callable[[Value], object]]] = defaultdict(list)
         self.changed = set(cellmap.signals)  # since a reader last emptied it
         by_address = defaultdict(list)
@@ -30,12 +34,14 @@ class Wiring:
         return self._frozen.get(name, self._stuck.get(name, wired))
 
     def get(self, name: str) -> Value:
-        return self._signals[name].to_logical(self._dead.get(name, self._raw[name]))
+        return self._seen[name]
 
     def set(self, name: str | None, value: Value) -> None:
         """Drive a logical value. None stands for a sensor that this cell does not have."""
-        # Sensors are shown again after every change, and nearly all of them are as they were.
-        if name is not None and not (isinstance(value, bool) and self.get(name) is value):
+        if name is None:
+            return
+        seen = self._seen[name]
+        if seen != value or type(seen) is not type(value) or name in self._dead:
             self.set_raw(name, self._signals[name].to_raw(value))
 
     def measure(self, name: str | None, value: float) -> None:
@@ -53,29 +59,38 @@ class Wiring:
         if self._raw[name] == raw and type(self._raw[name]) is type(raw):
             return
         moved = self._sharing[name]
-        self._raw.update(dict.fromkeys(moved, raw))
-        self.changed.update(moved)
         for alias in moved:
-            if alias not in self._dead:
+            self._carry(alias, raw)
+        for alias in moved:
+            if alias in self._listeners and alias not in self._dead:
                 self._tell(alias)
 
     def preset(self, raw: Mapping[str, Value]) -> None:
         """Take values as having always been so: no equipment reacts to them."""
-        self._raw.update(raw)
-        self.changed.update(raw)
+        for name, value in raw.items():
+            self._carry(name, value)
+
+    def _carry(self, name: str, raw: Value) -> None:
+        self._raw[name] = raw
+        self.changed.add(name)
+        if name not in self._dead:
+            self._seen[name] = self._signals[name].to_logical(raw)
 
     def _tell(self, name: str) -> None:
         for listener in self._listeners.get(name, ()):
-            listener(self.get(name))
+            listener(self._seen[name])
 
     def is_heard(self, name: str) -> bool:
-        return bool(self._listeners.get(name))
+        return name in self._listeners
 
     def deaden(self, name: str, dead: bool) -> None:
         """Make an output's equipment ignore it, though it still reads back; or mend that."""
         if dead:
-            self._dead[name] = self._raw[name]
-        elif self._dead.pop(name) != self._raw[name]:
+            self._dead.add(name)
+            return
+        self._dead.discard(name)
+        if (value := self._signals[name].to_logical(self._raw[name])) != self._seen[name]:
+            self._seen[name] = value
             self._tell(name)
 
     def on(self, name: str, listener: Callable[[Value], object]) -> None:

@@ -21,9 +21,7 @@ from cellctl.sim.robot import SimRobot
 from cellctl.sim.servers.terminals import HttpAnswer
 from cellctl.sim.things import SimJaws, SimNest
 from cellctl.sim.timeline import Timeline
-from cellctl.sim.wiring import Wiring
-
-Names = set[str]  # inside World, `set` is a method
+from cellctl.sim.wiring import Names, Wiring
 
 
 class World:
