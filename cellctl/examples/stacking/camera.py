@@ -2,6 +2,7 @@
 
 import math
 import random
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -40,8 +41,11 @@ class Camera:
 
     def picture(self, blocks: Sequence[Block]) -> dict[str, Any]:
         dice, masks = self._dice, {}
+        upwards = sorted(blocks, key=lambda block: block.z_mm)
+        heights_mm = [block.z_mm for block in upwards]
         for block in blocks:
-            above = block.near(other for other in blocks if other.z_mm > block.z_mm + HEIGHT_MM / 3)
+            higher = upwards[bisect_right(heights_mm, block.z_mm + HEIGHT_MM / 3) :]
+            above = [other for other in block.near(higher) if _hides(other, block)]
             if (seen := _visible(block, tuple(above))) and dice.random() >= OVERLOOKS:
                 masks[block] = _Mask(self._blurred(block, seen), block.top_mm)
         for block in list(masks):
@@ -70,8 +74,10 @@ class Camera:
     def _line(self, mask: _Mask) -> str:
         scale = LENS_MM / (LENS_MM - (mask.top_mm - HEIGHT_MM)) / FIELD_MM
         cos, sin = (scale * turn(math.radians(TWIST_DEG)) for turn in (math.cos, math.sin))
-        points = [(x - CENTRE_MM[0], y - CENTRE_MM[1]) for x, y in mask.outline]
-        pixels = [f"{0.5 + x * cos + y * sin:.5f} {0.5 + x * sin - y * cos:.5f}" for x, y in points]
+        pixels = []
+        for x_mm, y_mm in mask.outline:
+            x, y = x_mm - CENTRE_MM[0], y_mm - CENTRE_MM[1]
+            pixels.append(f"{0.5 + x * cos + y * sin:.5f} {0.5 + x * sin - y * cos:.5f}")
         # The confidence is no clue to a good grasp: a network is sure of a half-hidden block too.
         return f"0 {' '.join(pixels)} {self._dice.uniform(0.7, 0.99):.2f}"
 
@@ -82,10 +88,16 @@ def _touching(block: Block, others: list[Block]) -> Block | None:
     return next((other for other in level if other.covers(halo)), None)
 
 
+# Few blocks move between one picture and the next, and one that does is a new Block.
+@lru_cache(maxsize=2048)
+def _hides(upper: Block, lower: Block) -> bool:
+    return upper.covers(lower.outline)
+
+
 @lru_cache(maxsize=512)
 def _visible(block: Block, above: tuple[Block, ...]) -> Outline:
     """Return the largest piece of a block that shows, along and across it."""
-    covers = [[block.locate(*p) for p in b.outline] for b in above if b.covers(block.outline)]
+    covers = [list(edges([block.locate(*p) for p in b.outline])) for b in above]
     stations = [LENGTH_MM * (n / SLICES - 0.5) for n in range(SLICES + 1)]
     strips = [(along, *_widest_gap(along, covers)) for along in stations]
     runs = groupby(strips, key=lambda strip: strip[2] - strip[1] >= THINNEST_MM)
@@ -104,12 +116,12 @@ def _area(strips: list[tuple[float, float, float]]) -> float:
     return sum(high - low for _, low, high in strips)
 
 
-def _widest_gap(along: float, covers: list[list[Point]]) -> Point:
+def _widest_gap(along: float, covers: list[list[tuple[Point, Point]]]) -> Point:
     gaps = [(-WIDTH_MM / 2, WIDTH_MM / 2)]
     for cover in covers:
         crossings = [
             a[1] + (b[1] - a[1]) * (along - a[0]) / (b[0] - a[0])
-            for a, b in edges(cover)
+            for a, b in cover
             if (a[0] < along) != (b[0] < along)
         ]
         if crossings:
