@@ -39,6 +39,7 @@ class Bench:
         planned_failures: bool = False,
     ) -> None:
         self._map = io_map if isinstance(io_map, CellMap) else load_map(io_map)
+        self._scan_us = self._map.scan_ms * 1000
         self._program = program or load_program(self._map).function
         self.world = build_world(self._map, seed=seed, planned_failures=planned_failures)
         self.faults: list[Fault] = []  # every one raised, oldest first
@@ -66,6 +67,10 @@ class Bench:
     def status(self) -> CellStatus:
         """What `GET /api/state` would answer."""
         return with_sim_actions(self._scanner.status(self._now_us), self.world)
+
+    def _overview(self) -> CellStatus:
+        """Return the status without its signals, which are most of its cost."""
+        return with_sim_actions(self._scanner.status(self._now_us, with_signals=False), self.world)
 
     def command(self, name: str, **args: Any) -> str | None:
         """Give a command as an operator would. Return None, or the reason for its refusal."""
@@ -117,10 +122,9 @@ class Bench:
             self.run_until(lambda: done() or not self._scanner.engine.running, limit_s=left_s)
             if done():
                 return
-            status = self.status
             if self._now_us > end_us:
-                raise AssertionError(f"after {limit_s} s: {status.state}. {status.waiting_for}")
-            if (move := self._operator.next_move(status)) and move.command == SIM_ACTION:
+                raise self._timed_out(limit_s)
+            if (move := self._operator.next_move(self._overview())) and move.command == SIM_ACTION:
                 self.world.act(move.args["id"])
             elif move:
                 self.command(move.command, **move.args)
@@ -135,9 +139,12 @@ class Bench:
         end_us = self._now_us + round(min(limit_s, 1e9) * 1e6)
         while not done():
             if self._now_us >= end_us:
-                status = self.status
-                raise AssertionError(f"after {limit_s} s: {status.state}. {status.waiting_for}")
+                raise self._timed_out(limit_s)
             self._turn(self._next_scan(end_us))
+
+    def _timed_out(self, limit_s: float) -> AssertionError:
+        status = self._overview()
+        return AssertionError(f"after {limit_s} s: {status.state}. {status.waiting_for}")
 
     def run_cycles(self, count: int, *, limit_s: float = _LIMIT_S) -> None:
         """Run until that many more cycles have completed, each within the limit and unfaulted."""
@@ -160,15 +167,22 @@ class Bench:
 
     def _next_scan(self, limit_us: int) -> int:
         """Return the first scan at which anything can happen. Quiet ones are skipped."""
-        scanner, scan_us = self._scanner, self._map.scan_ms * 1000
-        if self._wire.busy or self._logged < self._last_event:
-            return self._now_us + scan_us
-        reads = [after_us + 2 for after_us in scanner.awaited_reads.values()]
-        world_us = None if (next_us := self.world.next_us) is None else next_us + self._origin_us
-        times = [limit_us, world_us, scanner.deadline_us, self._wire.next_answer_us, *reads]
-        times.append(self._now_us + _LONGEST_SKIP_US)
-        soonest_us = min(when for when in times if when is not None)
-        return max(self._now_us + scan_us, -(-soonest_us // scan_us) * scan_us)
+        if self._logged < self._last_event or self._wire.busy:
+            return self._now_us + self._scan_us
+        times = [limit_us, self._now_us + _LONGEST_SKIP_US]
+        if (world_us := self.world.next_us) is not None:
+            times.append(world_us + self._origin_us)
+        if (deadline_us := self._scanner.deadline_us) is not None:
+            times.append(deadline_us)
+        if (answer_us := self._wire.next_answer_us) is not None:
+            times.append(answer_us)
+        if reads := self._scanner.awaited_reads:
+            times.append(min(reads.values()) + 2)  # a scan's read is sent 1 us before it
+        return self._scan_from(min(times))
+
+    def _scan_from(self, when_us: int) -> int:
+        """Return the first scan to come that is no earlier than that."""
+        return max(self._now_us + self._scan_us, when_us + -when_us % self._scan_us)
 
     def _turn(self, now_us: int) -> None:
         self._beat_until(now_us)
@@ -184,10 +198,8 @@ class Bench:
 
     def _beat_until(self, now_us: int) -> None:
         """Send the heartbeats of the scans that were skipped."""
-        scan_us = self._map.scan_ms * 1000
-        while (due_us := self._scanner.beat_due_us) is not None:
-            due_us = max(self._now_us + scan_us, -(-due_us // scan_us) * scan_us)
-            if due_us >= now_us:
+        while (due_us := self._scanner.beat_due_us) is not None and due_us < now_us:
+            if (due_us := self._scan_from(due_us)) >= now_us:
                 return
             self.world.advance(due_us - self._origin_us)
             self._wire.send(self._scanner.beat(due_us))

@@ -21,27 +21,32 @@ class SimWire:
         self._world = world
         self._scanner = scanner
         self._devices = cellmap.scanned
+        self._signals = {
+            device: {signal.name for signal in cellmap.signals_by_device[device]}
+            for device in self._devices
+        }
+        # Both are the world's own sets, which it keeps up to date.
+        self._changed, self._unreachable = world.changed, world.failures.unreachable
         self._own_beats = set(cellmap.heartbeat.outputs if cellmap.heartbeat else ())
         self._answered_us = dict.fromkeys(self._devices, 0)
         self._down: set[str] = set()
         self._results: list[WriteResult] = []
         self._answers: list[tuple[int, CallResult]] = []  # each with when it is due
         self._unanswered: dict[str, list[Write]] = {name: [] for name in self._devices}
-        world.changed.update(cellmap.signals)
+        self._changed.update(cellmap.signals)
 
     @property
     def busy(self) -> bool:
         """The next scan may bring news."""
-        world = self._world
-        changed = not world.changed <= self._own_beats
-        return bool(changed or self._results or self._down or world.failures.unreachable)
+        troubled = self._down or self._unreachable
+        return bool(self._results or troubled or not self._changed <= self._own_beats)
 
     def send(self, writes: Sequence[Write]) -> None:
         for write in writes:
             device = self._map.signals[write.signal].device
             if device in self._down:
                 self._answer(write, Outcome.UNSENT, _SILENT)
-            elif not self._world.reachable(device) or self._unanswered[device]:
+            elif device in self._unreachable or self._unanswered[device]:
                 self._unanswered[device].append(write)
             else:
                 self._world.receive(write.signal, write.raw)
@@ -55,32 +60,31 @@ class SimWire:
 
     @property
     def next_answer_us(self) -> int | None:
-        return min((due_us for due_us, _ in self._answers), default=None)
+        return min(due_us for due_us, _ in self._answers) if self._answers else None
 
     def scan(self, now_us: int) -> None:
         """Deliver the results of writes, and a read of each device that was sent just now."""
-        world = self._world
         for device in self._devices:
-            if world.reachable(device) and not self._unanswered[device]:
+            if device not in self._unreachable and not self._unanswered[device]:
                 self._read(device, now_us)
             elif now_us - self._answered_us[device] >= self._map.devices[device].stale_ms * 1000:
                 self._time_out(device)
-        for due in [answer for answer in self._answers if answer[0] <= now_us]:
-            self._answers.remove(due)
-            self._scanner.on_answer(due[1])
-        results, self._results = self._results, []
-        self._scanner.on_results(results)
+        for due in self._answers.copy():
+            if due[0] <= now_us:
+                self._answers.remove(due)
+                self._scanner.on_answer(due[1])
+        if self._results:
+            results, self._results = self._results, []
+            self._scanner.on_results(results)
 
     def _read(self, device: str, now_us: int) -> None:
-        world, signals = self._world, self._map.signals
         if device in self._down:
             self._down.remove(device)
-            world.changed.update(signal.name for signal in self._map.signals_by_device[device])
+            self._changed |= self._signals[device]
         readings = {}
-        if changed := world.changed:
-            names = sorted([name for name in changed if signals[name].device == device])
-            changed.difference_update(names)
-            readings = {name: Reading(world.raw(name)) for name in names}
+        if names := self._changed & self._signals[device]:
+            self._changed -= names
+            readings = {name: Reading(self._world.raw(name)) for name in sorted(names)}
         self._answered_us[device] = now_us
         self._scanner.on_read(device, now_us - 1, readings)
 

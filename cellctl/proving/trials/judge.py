@@ -1,5 +1,6 @@
 """A bench that also looks at the simulator's truth, and notes every harm."""
 
+import math
 from collections.abc import Callable, Iterable
 
 from cellctl.engine import Program
@@ -33,12 +34,15 @@ class JudgedBench(Bench):
         self.stale_us = 1000 * max(
             (device.stale_ms for device in cellmap.devices.values()), default=0
         )
-        self.scan_us = cellmap.scan_ms * 1000
         super().__init__(cellmap, program, seed=seed)
 
     @property
     def now_us(self) -> int:
         return self._now_us
+
+    @property
+    def scan_us(self) -> int:
+        return self._scan_us
 
     @property
     def steps(self) -> list[Step]:
@@ -53,13 +57,18 @@ class JudgedBench(Bench):
     def state(self) -> str:
         return self._scanner.engine.state
 
+    def run_to_step(self, count: int) -> None:
+        """Run until the engine has taken that many steps in all."""
+        self.run_until(lambda: len(self._steps) >= count, limit_s=math.inf)
+
     def _turn(self, now_us: int) -> None:
         super()._turn(now_us)
         mechanics = self.world.mechanics
-        for text in mechanics.damage[self._damage :]:
-            spilled = mechanics.spilled > self._spilled and text.endswith("dropped its part")
-            self.note(Harm.SILENT_LOSS if spilled else Harm.COLLISION, text)
-        self._damage, self._spilled = len(mechanics.damage), mechanics.spilled
+        if len(mechanics.damage) > self._damage:
+            for text in mechanics.damage[self._damage :]:
+                spilled = mechanics.spilled > self._spilled and text.endswith("dropped its part")
+                self.note(Harm.SILENT_LOSS if spilled else Harm.COLLISION, text)
+            self._damage, self._spilled = len(mechanics.damage), mechanics.spilled
         if mechanics.air_trips:
             self.note(Harm.AIR_CARRIED, "the robot took empty jaws to a nest as if to load it")
 
@@ -122,11 +131,12 @@ class JudgedBench(Bench):
                 self._miscounted.add(name)
 
     def _miscount(self, stack: str) -> str | None:
-        place = next(place for place in self.status.places if place.name == stack)
-        booked = (place.count or 0) + (place.part is not None)
-        if booked == place.true_count:
+        status = self._scanner.status(self._now_us, with_signals=False)
+        place = next(place for place in status.places if place.name == stack)
+        booked, standing = (place.count or 0) + (place.part is not None), self.world.counts[stack]
+        if booked == standing:
             return None
-        return f"the {place.label} has {place.true_count} parts, though {booked} are booked"
+        return f"the {place.label} has {standing} parts, though {booked} are booked"
 
     def compare_ledger(self, places: Iterable[str]) -> None:
         """Note each place at which the ledger is sure, and wrong."""

@@ -1,6 +1,5 @@
 """Plays one scenario: inject, watch, let the operator repair, and see a part delivered."""
 
-import math
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -27,7 +26,7 @@ def up_to(cellmap: CellMap, program: Program | None, seed: int, count: int) -> J
     """Return a bench that has taken that many steps of the good run."""
     bench = JudgedBench(cellmap, program, seed)
     bench.start()
-    bench.run_until(lambda: len(bench.steps) >= count, limit_s=math.inf)
+    bench.run_to_step(count)
     return bench
 
 

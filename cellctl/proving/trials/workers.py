@@ -22,7 +22,7 @@ from cellctl.proving.trials.scenarios import Scenario
 from cellctl.proving.worlds import hook_failed
 
 STEP_CPU_S = 10  # for one step of the engine, which takes well under a millisecond
-BATCH = 16  # scenarios that share one run up to their step
+BATCH = 16  # scenarios that a worker is handed at a time
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,16 +65,20 @@ def _quieten() -> None:
 _parse = cache(parse_map)
 
 
+@cache
+def _good_bench(map_text: str, map_path: Path, seed: int) -> JudgedBench:
+    """Return this worker's one good run. Batches come in order of step, so it only goes on."""
+    return up_to(_parse(map_text, map_path), None, seed, 0)
+
+
 def _play_batch(batch: _Batch) -> list[tuple[Scenario, Played]]:
-    cellmap, count = (
-        _parse(batch.map_text, batch.map_path),
-        batch.good.moments[batch.scenarios[0].step][0],
-    )
-    prepare = partial(up_to, cellmap, None, batch.seed, count)
+    count, _ = batch.good.moments[batch.scenarios[0].step]
     if not hasattr(os, "fork"):
+        prepare = partial(up_to, _parse(batch.map_text, batch.map_path), None, batch.seed, count)
         return [(s, _guarded(partial(play, prepare(), s, batch.good))) for s in batch.scenarios]
     # A coroutine cannot be copied, but a process can.
-    bench = prepare()
+    bench = _good_bench(batch.map_text, batch.map_path, batch.seed)
+    bench.run_to_step(count)
     return [(s, _in_a_copy(bench, s, batch.good)) for s in batch.scenarios]
 
 
