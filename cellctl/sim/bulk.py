@@ -70,6 +70,8 @@ class PlainStack(Contents):
         return self._reached in self._slots
 
     def lift(self) -> bool:
+        if self._reached not in self._slots:  # a hand has taken it meanwhile
+            return False
         self._slots.remove(self._reached)
         self.count = len(self._slots)
         return True

@@ -5,7 +5,8 @@ import pytest
 from cellctl.examples.catalogue import EXAMPLES
 from cellctl.model.errors import InputError
 from cellctl.proving import Bench
-from cellctl.sim import World
+from cellctl.sim import Offset, World
+from cellctl.sim.bulk import PlainStack
 from tests.support import cell_map
 
 STACKING = EXAMPLES["stacking"].io_map
@@ -39,6 +40,14 @@ def test_a_plain_stack_counts_what_an_endless_pile_gives():
 
 def test_a_part_driven_into_a_filled_slot_is_a_collision():
     assert stacking_at(0, 15, 15).world.damage == ["a part was driven into another in the tower"]
+
+
+def test_a_part_taken_from_between_the_jaws_is_not_lifted():
+    stack = PlainStack(catch_mm=1)
+    stack.lay(Offset(), crooked=False)
+    assert stack.reach(Offset())
+    stack.restack(0)
+    assert (stack.lift(), stack.count) == (False, 0)
 
 
 @pytest.mark.parametrize(("kind", "count"), [("part_missing", 1), ("stray_part", 3)])
