@@ -1,12 +1,13 @@
 """Makes things go wrong, and knows what a pair of hands would do about each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
 from cellctl.model.cellmap import CellMap
 from cellctl.model.devices import HttpDevice
-from cellctl.model.equipment import Holds, Nest
+from cellctl.model.equipment import Holds, Jaws, Nest
+from cellctl.model.signals import Signal
 from cellctl.model.simulation import FailureKind
 from cellctl.sim.bulk import Contents
 from cellctl.sim.mechanics import Mechanics
@@ -61,9 +62,27 @@ class Failures:
             if isinstance(device, HttpDevice)
         }
         self.struck: list[str] = []
-        self.first_struck_us: int | None = None
         self.on_chance: Callable[[FailureKind, str], object] = lambda kind, target: None
         mechanics.strikes = self._strikes
+
+    def targets(self, kind: FailureKind) -> dict[str, str]:
+        """Return the label, by name, of all that can fail in this way."""
+        cellmap = self._map
+        if kind.target == "robot":
+            return {"": "robot"} if self._robot else {}
+        if kind.target == "device":
+            return {name: name for name in cellmap.devices}
+        if kind.target == "service":
+            return {name: name for name in self.services}
+        inputs = {n: s for n, s in cellmap.signals.items() if not s.is_output}
+        tables: dict[str, Mapping[str, Nest | Jaws | Signal]] = {
+            "nest": {n: nest for n, nest in cellmap.nests.items() if can_befall(kind, nest)},
+            "gripper": cellmap.grippers,
+            "jaws": cellmap.jaws,
+            "input": {n: s for n, s in inputs.items() if s.is_bit or kind is _K.STUCK},
+            "output": {n: s for n, s in cellmap.signals.items() if s.is_output},
+        }
+        return {name: thing.label or name for name, thing in tables[kind.target].items()}
 
     def inject(self, kind: FailureKind, target: str) -> bool:
         """Cause a failure, or arm it. Return False if it cannot happen as things stand."""
@@ -88,8 +107,6 @@ class Failures:
         self._repairs.pop(key).do()
 
     def _note(self, kind: FailureKind, target: str, repair: Repair) -> None:
-        if self.first_struck_us is None:
-            self.first_struck_us = self._timeline.now_us
         self.struck.append(f"{kind} {target}".strip())
         self._repairs[_key(kind, target)] = repair
 

@@ -7,16 +7,17 @@ from functools import partial
 from typing import Any
 
 from cellctl.model.cellmap import CellMap
-from cellctl.model.equipment import Jaws, Nest
 from cellctl.model.errors import ProgramError, look_up
-from cellctl.model.signals import Signal, Value
-from cellctl.model.simulation import FailureKind, Follower, PlannedFailure, SimAction
+from cellctl.model.signals import Value
+from cellctl.model.simulation import FailureKind, SimAction
 from cellctl.sim.adopting import adopt
+from cellctl.sim.background import connect, power_up
 from cellctl.sim.bulk import Contents, Offset
-from cellctl.sim.failures import Failures, Repair, can_befall
+from cellctl.sim.failures import Failures, Repair
 from cellctl.sim.hands import hand_actions
 from cellctl.sim.mechanics import Mechanics
 from cellctl.sim.miswiring import Miswiring
+from cellctl.sim.planned import PlannedFailures
 from cellctl.sim.robot import SimRobot
 from cellctl.sim.servers.terminals import HttpAnswer
 from cellctl.sim.things import SimJaws, SimNest
@@ -49,30 +50,19 @@ class World:
             arm, beat = cellmap.robot, cellmap.heartbeat
             self._robot = SimRobot(cellmap, arm, beat, timeline, wiring, mechanics)
         self._failures = Failures(cellmap, timeline, wiring, mechanics, self._robot)
-        for name, signal in cellmap.signals.items():
-            if signal.invert and not signal.is_output:
-                wiring.set(name, False)
-        for name, value in cellmap.sim.inputs.items():
-            wiring.set(name, value)
-        for signature in cellmap.signatures.values():
-            wiring.set(signature.signal.name, signature.value)
-            for neighbour in signature.neighbours.values():
-                wiring.set(neighbour.name, 0)
-        for name in cellmap.heartbeat.inputs if cellmap.heartbeat else ():
-            self._beat(name, 0)
+        power_up(cellmap, timeline, wiring)
         fed = [nest.name for nest in cellmap.nests.values() if nest.parts_arrive]
         places = [*fed, *(cellmap.sim.parts if parts is None else parts)]
         mechanics.place_parts([name for name in dict.fromkeys(places) if name in cellmap.places])
         mechanics.show()
         for name, follower in cellmap.sim.follow.items():
-            self._connect(name, follower)
+            connect(name, follower, timeline, wiring)
         for miswire in cellmap.sim.miswired if planned_failures else ():
             Miswiring(cellmap, timeline, wiring, miswire)
-        self._loads = 0
         self._inert = cellmap.beats | cellmap.registers  # writing these moves no sensor at once
-        self._planned = list(cellmap.sim.failures) if planned_failures else []
-        mechanics.on_load = self._after_load
-        for plan in self._planned:
+        plans = cellmap.sim.failures if planned_failures else ()
+        mechanics.on_load = PlannedFailures(plans, self._failures, self.random).after_load
+        for plan in plans:
             if plan.at_ms is not None:
                 self.after(plan.at_ms, partial(self.inject, plan.kind, plan.target))
 
@@ -127,10 +117,6 @@ class World:
         if contents := self._bulk[stack].contents:
             contents.restack(count)
 
-    @property
-    def _bulk(self) -> dict[str, SimNest]:
-        return {name: nest for name, nest in self._mechanics.nests.items() if nest.contents}
-
     def displace(self, nest: str, x_mm: float, y_mm: float) -> None:
         """Move a nest's part away from the taught pose."""
         look_up("nest", nest, self._mechanics.nests).offset_mm = (x_mm, y_mm)
@@ -169,22 +155,7 @@ class World:
 
     def targets(self, kind: FailureKind | str) -> dict[str, str]:
         """Return the label, by name, of all that can fail in this way. The robot's name is ""."""
-        failure, cellmap = _failure_kind(kind), self._map
-        if failure.target == "robot":
-            return {"": "robot"} if self._robot else {}
-        if failure.target == "device":
-            return {name: name for name in cellmap.devices}
-        if failure.target == "service":
-            return {name: name for name in self._failures.services}
-        inputs = {n: s for n, s in cellmap.signals.items() if not s.is_output}
-        tables: dict[str, Mapping[str, Nest | Jaws | Signal]] = {
-            "nest": {n: nest for n, nest in cellmap.nests.items() if can_befall(failure, nest)},
-            "gripper": cellmap.grippers,
-            "jaws": cellmap.jaws,
-            "input": {n: s for n, s in inputs.items() if s.is_bit or failure is FailureKind.STUCK},
-            "output": {n: s for n, s in cellmap.signals.items() if s.is_output},
-        }
-        return {name: thing.label or name for name, thing in tables[failure.target].items()}
+        return self._failures.targets(_failure_kind(kind))
 
     def repair(self) -> None:
         """Undo every failure that has struck."""
@@ -300,36 +271,13 @@ class World:
         """The signals that have changed since a reader last took them out of this set."""
         return self._wiring.changed
 
+    @property
+    def _bulk(self) -> dict[str, SimNest]:
+        return {name: nest for name, nest in self._mechanics.nests.items() if nest.contents}
+
     def _holder(self, place: str) -> SimNest | SimJaws:
         name = look_up("nest or gripper", place, self._map.places).name
         return self._mechanics.nests.get(name) or self._mechanics.grippers[name]
-
-    def _beat(self, name: str, count: int) -> None:
-        signal = self._map.signals[name]
-        self._wiring.set_raw(name, count % 2 == 1 if signal.is_bit else count % 32768)
-        due_us = self._timeline.now_us + self._map.devices[signal.device].stale_ms * 1000 // 5
-        self._timeline.at(due_us, partial(self._beat, name, count + 1))
-
-    def _connect(self, name: str, follower: Follower) -> None:
-        def shown(value: Value) -> Value:
-            return not value if follower.invert else value
-
-        def follow(value: Value) -> None:
-            self.after(follower.after_ms, partial(self._wiring.set, name, shown(value)))
-
-        self._wiring.set(name, shown(self.get(follower.output)))
-        self.on(follower.output, follow)
-
-    def _after_load(self) -> None:
-        self._loads += 1
-        for plan in list(self._planned):
-            if self._is_due(plan) and self._failures.inject(plan.kind, plan.target):
-                self._planned = [p for p in self._planned if p is not plan or plan.chance]
-
-    def _is_due(self, plan: PlannedFailure) -> bool:
-        if plan.chance is not None:
-            return self.random.random() < plan.chance
-        return plan.after_loads is not None and self._loads >= plan.after_loads
 
 
 def _failure_kind(kind: FailureKind | str) -> FailureKind:

@@ -88,6 +88,14 @@ def test_jaws_that_close_on_nothing_pass_the_closed_switch_first():
     assert seen == [[False, False, False], [False, True, False], [False, True, True]]
 
 
+def test_a_sensor_shows_the_truth_whoever_else_drives_its_wire():
+    world = World(cell_map(), parts=["fixture.left"])
+    prox = cell_map().nests["fixture.left"].present
+    world.set(prox, False)
+    world.receive("opened", False)
+    assert (world.get(prox), world.get("opened")) == (True, True)
+
+
 def test_the_watchdog_latches_until_the_robot_has_been_held():
     hand = Pendant()
     hand.send(2, speed=10)
@@ -106,7 +114,7 @@ def test_a_seed_gives_the_same_failures_every_time():
         fired = []
         for _ in range(30):
             world.failures.armed.clear()
-            world._after_load()
+            world.mechanics.on_load()
             fired.append(bool(world.failures.armed))
         return fired
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from cellctl.config import load_program
 from cellctl.journal import Journal, Run
 from cellctl.model.cellmap import CellMap
+from cellctl.model.equipment import Jaws, Nest
 from cellctl.model.errors import InputError, suggest
 from cellctl.proving.fingerprint import fingerprint
 from cellctl.proving.trials.advice import advise
@@ -17,6 +18,7 @@ from cellctl.proving.trials.playing import Played, play, up_to
 from cellctl.proving.trials.results import Harm, Outcome, Report, Result
 from cellctl.proving.trials.scenarios import Scenario, at_random, equivalence, every_single
 from cellctl.proving.trials.workers import play_all
+from cellctl.sim.sensors import sensors_of
 from cellctl.version import __version__
 
 MAX_RANDOM = 1_000_000
@@ -114,6 +116,9 @@ class Trial:
         good, missed = self._good, {r.id for r in results if r.outcome is Outcome.MISSED}
         missed |= {f"unvisited:{nest}" for nest in good.unvisited}
         accepted = self._map.acceptance.accept if complete else ()
+        # The simulator drives these, even if a good cycle never moves them.
+        things: list[Nest | Jaws] = [*self._map.nests.values(), *self._map.jaws.values()]
+        driven = {name for thing in things for name in sensors_of(thing)}
         return Report(
             cellmap=self._map,
             fingerprint=self._fingerprint,
@@ -127,21 +132,9 @@ class Trial:
             proofs=good.proofs,
             unreached=good.unreached,
             unmodelled=[
-                n
-                for n, trace in good.traces.items()
-                if len(trace) == 1 and n not in self._sensors()
+                n for n, trace in good.traces.items() if len(trace) == 1 and n not in driven
             ],
             unused_accepts=[
                 name for name in accepted if name not in missed and not name.startswith("random:")
             ],
         )
-
-    def _sensors(self) -> set[str | None]:
-        """Return the inputs that the simulator drives, even if a good cycle never moves them."""
-        names: set[str | None] = {
-            n for jaws in self._map.jaws.values() for n in jaws.signals.values()
-        }
-        for nest in self._map.nests.values():
-            names |= {nest.present, nest.seated, nest.doubled}
-            names |= {nest.locate.x, nest.locate.y} if nest.locate else set()
-        return names
