@@ -131,8 +131,11 @@ class _Composer:
             raise self._fatal(event, f"this value has more than {MAX_VALUE_LENGTH} characters")
         if event.value in _NULLS and not event.style and event.tag is None:
             return None
+        text: str = event.value
+        if text.isascii():
+            return text
         # JSON writers escape an emoji as two surrogates, which no journal could store.
-        text = event.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         # An accent can be saved as one character or as two, and both must give the same name.
         return unicodedata.normalize("NFC", text)
 

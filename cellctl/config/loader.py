@@ -1,5 +1,8 @@
 """From a map's file to a CellMap, without running any of the user's code."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -54,6 +57,20 @@ def read_text(path: Path) -> str:
         raise Report(str(path)).fatal(encoding.failed_line(error), message) from None
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Put off garbage collection, which would walk a large map's growing tree again and again."""
+    if not gc.isenabled():  # whoever turned it off, on any thread, turns it on
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_uncollected()
 def read_map_spec(text: str, report: Report) -> MapSpec:
     if len(text) > MAX_CHARACTERS:
         raise report.fatal(1, _TOO_LARGE)
@@ -64,6 +81,7 @@ def read_map_spec(text: str, report: Report) -> MapSpec:
     return read_root(MapSpec, root, report)
 
 
+@_uncollected()
 def draft_map(text: str, path: Path, report: Report) -> CellMap:
     """Build as much of a map as can be read. It is fit to use only if `report` stays empty."""
     text = encoding.clean(text)
@@ -76,7 +94,7 @@ def draft_map(text: str, path: Path, report: Report) -> CellMap:
     for signature in signatures.values():
         signals |= {s.name: s for s in (signature.signal, *signature.neighbours.values())}
     nests = (nest for station in equipment.stations.values() for nest in station.nests.values())
-    places = [*(nest.name for nest in nests), *equipment.grippers]
+    places = dict.fromkeys([*(nest.name for nest in nests), *equipment.grippers])
     cellmap = CellMap(
         path=path.absolute(),
         text=text,

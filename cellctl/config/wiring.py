@@ -1,7 +1,7 @@
 """Builds the devices and signals of a map, and checks each against its address."""
 
 from collections.abc import Hashable
-from dataclasses import replace
+from typing import Any
 
 from cellctl.config.memory import Cells, Claims
 from cellctl.config.names import Names, declared_in
@@ -21,6 +21,11 @@ class Wiring:
     def __init__(self, spec: MapSpec) -> None:
         devices: dict[str, DeviceSpec] = dict(spec.devices or {})
         self.devices = Names("device", devices, declared_in(spec.site, "devices"))
+        # A stand-in for a mistyped host or port must not make two devices look like one.
+        self._memories: dict[str, Hashable] = {
+            name: name if device.site.broken else device.identity()
+            for name, device in devices.items()
+        }
         self.cells: dict[str, Cells] = {}  # where each input lies
         self.written = Claims()
         if spec.site.sound("scan_ms"):
@@ -55,7 +60,7 @@ class Wiring:
 
     def _input(self, name: str, spec: InputSpec) -> Signal:
         location = self._locate(spec)
-        signal = replace(_signal(name, spec, location), debounce_ms=spec.debounce_ms)
+        signal = _signal(name, spec, location, debounce_ms=spec.debounce_ms)
         if spec.debounce_ms and is_number(signal):
             spec.site.problem(
                 f"is {signal.type}, but debounce_ms is only for a bool", "debounce_ms"
@@ -67,8 +72,10 @@ class Wiring:
     def _output(self, name: str, spec: OutputSpec) -> Signal:
         site = spec.site
         location = self._locate(spec)
-        signal = replace(
-            _signal(name, spec, location),
+        signal = _signal(
+            name,
+            spec,
+            location,
             is_output=True,
             on_stop=None if isinstance(spec.on_stop, str) else spec.on_stop,
             on_hold=None if isinstance(spec.on_hold, str) else spec.on_hold,
@@ -98,9 +105,7 @@ class Wiring:
         return location
 
     def cells_of(self, name: str, location: Location) -> Cells:
-        device = self.devices.found[name]
-        # A stand-in for a mistyped host or port must not make two devices look like one.
-        memory: Hashable = name if device.site.broken else device.identity()
+        memory = self._memories[name]
         return {(memory, cell): mask for cell, mask in location.cells.items()}
 
     def _registers(self, robot: RobotSpec | RobotLedSpec) -> dict[str, Signal]:
@@ -153,7 +158,10 @@ def _check_staleness(devices: dict[str, DeviceSpec], scan_ms: int) -> None:
             )
 
 
-def _signal(name: str, spec: InputSpec | OutputSpec, location: Location | None) -> Signal:
+def _signal(
+    name: str, spec: InputSpec | OutputSpec, location: Location | None, **own: Any
+) -> Signal:
+    """`own` holds the fields that only an input has, or only an output."""
     site = spec.site
     signal = Signal(
         name=name,
@@ -165,6 +173,7 @@ def _signal(name: str, spec: InputSpec | OutputSpec, location: Location | None) 
         scale=spec.scale,
         word_order=spec.word_order,
         byte_order=spec.byte_order,
+        **own,
     )
     if signal.invert and is_number(signal):
         site.problem(f"is {signal.type}, but invert is only for a bool", "invert")

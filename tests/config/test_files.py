@@ -1,6 +1,7 @@
 """Encodings, YAML and limits."""
 
 import codecs
+import gc
 import unicodedata
 
 import pytest
@@ -120,6 +121,29 @@ def test_an_oversized_map_is_refused_unread(tmp_path):
         file.truncate(30_000_000)
     with pytest.raises(MapError, match="too large"):
         load_map(tmp_path / "huge")
+
+
+def test_no_garbage_is_collected_while_a_map_is_read():
+    entries = "".join(f"  in_{n}: {{device: plc, address: coil:{n}}}\n" for n in range(300))
+    phases = []
+    gc.collect(0)
+    gc.callbacks.append(lambda phase, _: phases.append(phase))
+    try:
+        parse(f"{HEAD}inputs:\n{entries}")
+    finally:
+        gc.callbacks.pop()
+    assert phases.count("start") <= 1  # the one that was put off
+
+
+@pytest.mark.parametrize("collecting", [True, False])
+def test_a_refused_map_leaves_the_garbage_collector_as_it_was(collecting):
+    if not collecting:
+        gc.disable()
+    try:
+        assert problems("[")
+        assert gc.isenabled() is collecting
+    finally:
+        gc.enable()
 
 
 def test_a_fortieth_of_the_limits_holds_500_signals_with_every_key(monkeypatch):
