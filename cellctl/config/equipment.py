@@ -3,17 +3,13 @@
 from cellctl.config.jaws import build_clamp, build_gripper
 from cellctl.config.jaws_schema import GripperSpec
 from cellctl.config.names import Names, declared_in
+from cellctl.config.robot_schema import RejectSpec, RobotSpec
 from cellctl.config.roles import Roles
-from cellctl.config.schema import (
-    HeartbeatSpec,
-    MapSpec,
-    NestSpec,
-    NestsSpec,
-    RejectSpec,
-    RobotSpec,
-)
+from cellctl.config.schema import MapSpec
+from cellctl.config.signals_schema import HeartbeatSpec
 from cellctl.config.spec import Site
 from cellctl.config.stacking import build_bulk
+from cellctl.config.stations_schema import NestSpec, NestsSpec
 from cellctl.model.equipment import (
     Gripper,
     Heartbeat,

@@ -1,11 +1,49 @@
-"""The keys of `robot_led:` and `uop:`."""
+"""The keys of `robot:`, `reject:`, `robot_led:` and `uop:`."""
 
 from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from cellctl.config.spec import Spec
-from cellctl.config.values import WHOLE, Text
+from cellctl.config.spec import Spec, default
+from cellctl.config.values import (
+    WHOLE,
+    Duration,
+    Text,
+)
+from cellctl.model.equipment import Robot
+from cellctl.model.handshake import MAX_POSE
+
+
+class RobotSpec(Spec):
+    """The robot and its job handshake."""
+
+    noun: ClassVar[str] = "the robot"
+
+    device: Text
+    """The device that has the handshake registers."""
+    registers: Text
+    """The address of the first of the 15 handshake registers."""
+    poses: dict[str, Annotated[int, Field(ge=1, le=MAX_POSE), WHOLE]]
+    """The taught poses, each with its number on the robot."""
+    answer_ms: Duration = default(Robot, "answer_ms")
+    """The longest from sending a job to its echo."""
+    move_ms: Duration = default(Robot, "move_ms")
+    """The longest from the echo to the result."""
+    recovery_speed_pct: Annotated[int, Field(ge=1, le=100), WHOLE] = default(
+        Robot, "recovery_speed_pct"
+    )
+    """The speed of a recovery's moves, and along the reject path."""
+
+
+class RejectSpec(Spec):
+    """The only way along which a doubtful part is carried, and the only place to drop it."""
+
+    noun: ClassVar[str] = "the reject route"
+
+    path: list[Text] = Field(default_factory=list)
+    """The poses to pass, in order."""
+    over: Text
+    """The pose at which it is safe to open the jaws, such as over a chute."""
 
 
 class RobotLedSpec(Spec):

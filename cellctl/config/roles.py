@@ -62,12 +62,10 @@ class Roles:
             site.problem(f"is for an output that is never set by hand: it is {role}")
 
     def valve(self, name: str | None, site: Site, key: str) -> None:
-        if (
-            name and self._wiring.is_led and name in self._wiring.inputs.found
-        ):  # it is only looked at
-            self.condition(name, site, key)
-            return
-        self._bit_output(name, "so that no stop or hold drops a part", site, key)
+        if name and self._wiring.is_led and name in self._wiring.inputs.found:
+            self.condition(name, site, key)  # the robot drives it, and cellctl only looks
+        else:
+            self._bit_output(name, "so that no stop or hold drops a part", site, key)
 
     def uop_output(self, name: str, site: Site, key: str) -> None:
         if (signal := self._wiring.output(name, site, key)) is None:

@@ -2,7 +2,8 @@
 
 from cellctl.config.names import Names
 from cellctl.config.roles import Roles
-from cellctl.config.schema import FailureSpec, FollowerSpec, MapSpec, MiswireSpec, SimSpec
+from cellctl.config.schema import MapSpec
+from cellctl.config.sim_schema import FailureSpec, FollowerSpec, MiswireSpec, SimSpec
 from cellctl.config.spec import Site
 from cellctl.config.wiring import Wiring, is_number, misfit
 from cellctl.model.cellmap import CellMap
@@ -35,9 +36,8 @@ class SimulationBuilder:
         for index, name in enumerate(spec.parts):
             self._equipment["nest"].find(name, site, "parts", index)
         for name, value in spec.inputs.items():
-            if (signal := self._free_input(name, site, "inputs")) and (
-                why := misfit(signal, value)
-            ):
+            signal = self._free_input(name, site, "inputs")
+            if signal and (why := misfit(signal, value)):
                 site.problem(f"cannot start an input at that value: {why}", "inputs", name)
         return Simulation(
             move_ms=spec.move_ms,

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import TypedDict
 
 from cellctl.config.roles import Roles
-from cellctl.config.schema import NestSpec
 from cellctl.config.stacking_schema import CameraSignalsSpec, CameraSpec, PatternSpec
+from cellctl.config.stations_schema import NestSpec
 from cellctl.model.equipment import Gripper, Holds
 from cellctl.model.stacking import (
     Across,

@@ -57,5 +57,5 @@ class TrialSpec(Spec):
             destination_datum=self.destination_datum,
             dependencies=tuple(self.dependencies),
             hazards=tuple(self.hazards),
-            accept={miss.id: miss.reason for miss in self.accept if isinstance(miss, Spec)},
+            accept={miss.id: miss.reason for miss in self.accept},
         )

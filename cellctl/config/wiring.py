@@ -6,8 +6,9 @@ from typing import Any
 from cellctl.config.memory import Cells, Claims
 from cellctl.config.names import Names, declared_in
 from cellctl.config.protocols import DeviceSpec, Location
-from cellctl.config.robot_schema import RobotLedSpec
-from cellctl.config.schema import InputSpec, MapSpec, OutputSpec, RobotSpec
+from cellctl.config.robot_schema import RobotLedSpec, RobotSpec
+from cellctl.config.schema import MapSpec
+from cellctl.config.signals_schema import InputSpec, OutputSpec
 from cellctl.config.spec import Site
 from cellctl.model import handshake, led
 from cellctl.model.handshake import Register
