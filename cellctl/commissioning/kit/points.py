@@ -1,7 +1,10 @@
 """What the pendant calls a map's signals."""
 
+from dataclasses import replace
+
+from cellctl.config.protocols.hosts import canonical
 from cellctl.model.cellmap import CellMap
-from cellctl.model.devices import ModbusDevice, OpcUaDevice
+from cellctl.model.devices import Device, EthernetIpDevice, ModbusDevice, OpcUaDevice
 from cellctl.model.signals import Signal
 from cellctl.wire import fanuc, modbus, opcua
 from cellctl.wire.fanuc import Area, Point
@@ -40,7 +43,7 @@ def _place_of(cellmap: CellMap, signal: Signal) -> Point | None:
     """Return the robot's point in which a signal begins."""
     assert cellmap.robot_device is not None
     device = cellmap.devices[signal.device]
-    if _identity(cellmap, signal.device) != _identity(cellmap, cellmap.robot_device):
+    if not _is_same_controller(device, cellmap.devices[cellmap.robot_device]):
         return None
     if device.profile == "fanuc" and (point := fanuc.parse(signal.address)):
         return point
@@ -53,10 +56,23 @@ def _place_of(cellmap: CellMap, signal: Signal) -> Point | None:
     return None
 
 
-def _identity(cellmap: CellMap, name: str) -> object:
-    """Two entries of a map may be views of one controller."""
-    device = cellmap.devices[name]
-    return device.endpoint, device.unit if isinstance(device, ModbusDevice) else None
+def _is_same_controller(one: Device, other: Device) -> bool:
+    """Two entries of a map may be views of one controller, which answers every unit id alike."""
+    if _server(one) != _server(other):
+        return False
+    if isinstance(one, ModbusDevice) and isinstance(other, ModbusDevice):
+        return one.unit == other.unit or "fanuc" in (one.profile, other.profile)
+    return True
+
+
+def _server(device: Device) -> object:
+    """Return what is equal for two spellings of one endpoint."""
+    if isinstance(device, ModbusDevice | EthernetIpDevice):
+        return type(device), replace(device, host=canonical(device.host)).endpoint
+    if isinstance(device, OpcUaDevice):
+        host, port, path = opcua.parse_url(device.url)
+        return canonical(host), port, path.rstrip("/")
+    return device.endpoint
 
 
 def _at(address: modbus.Address) -> Point | None:

@@ -200,3 +200,18 @@ def test_no_name_breaks_out_of_a_remark(name):
 def test_the_interpreter_takes_nothing_outside_its_subset(old, new):
     with pytest.raises(LoadError):
         load(generate(cell_map(), Options())["POSE_2.LS"].replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("view", "clashes"),
+    [
+        ("host: 127.0.0.1, port: 5021, profile: fanuc, unit: 2", True),
+        ("host: localhost, port: 5021", True),
+        ("host: 127.0.0.1, port: 5021, unit: 2", False),  # another unit behind a gateway
+        ("host: 127.0.0.1, port: 5029, profile: fanuc", False),
+    ],
+)
+def test_a_register_is_taken_through_any_entry_that_reaches_the_controller(kit, view, clashes):
+    device = ("\ndevices:\n", f"\ndevices:\n  view: {{driver: modbus, {view}}}\n")
+    count = ("\ninputs:\n", '\ninputs:\n  count: {device: view, address: "holding:179"}\n')
+    assert ('"count" at R[180]' in kit(edits=[device, count])) is clashes
