@@ -58,7 +58,9 @@ class Roles:
             site.problem(f'needs "{name}" to have {needed}, so that noise presses nothing', key)
 
     def set_by_hand(self, name: str, site: Site) -> None:
-        if self._wiring.output(name, site, "") and (role := self._driven.get(name)):
+        if name in self._wiring.inputs.found and name not in self._wiring.outputs.found:
+            site.problem("is for an input; only an output is set by hand")
+        elif self._wiring.output(name, site, "") and (role := self._driven.get(name)):
             site.problem(f"is for an output that is never set by hand: it is {role}")
 
     def valve(self, name: str | None, site: Site, key: str) -> None:

@@ -83,6 +83,14 @@ def parse(text: str) -> Point | None:
     return point
 
 
+def is_name(text: str) -> bool:
+    """Whether a controller has a signal of this name."""
+    try:
+        return parse(text) is not None
+    except ValueError:
+        return False
+
+
 def table_address(point: Point) -> Address:
     """Return its Modbus address, which is also its place in the OPC UA server's four arrays."""
     span = _LAYOUT[point.area]

@@ -1,6 +1,5 @@
 """Modbus addresses on a device whose profile gives them other names."""
 
-from contextlib import suppress
 from functools import cache
 
 from cellctl.wire import fanuc, modbus
@@ -16,8 +15,6 @@ def resolve(text: str, profile: str | None) -> Address:
     """Read one of the profile's names or a Modbus address. Raise ValueError with the cause."""
     if point := pendant_name(text, profile):
         return fanuc.table_address(point)
-    with suppress(ValueError):
-        point = fanuc.parse(text)
-    if point:
+    if fanuc.is_name(text):
         raise ValueError('that is a name on a FANUC pendant; give the device "profile: fanuc"')
     return modbus.parse(text)

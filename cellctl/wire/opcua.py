@@ -66,7 +66,7 @@ def parse(text: str, profile: str | None = None) -> Address:
         return Address(FANUC_ARRAYS[table], offset)
     match = _ADDRESS.fullmatch(text.strip())
     if match is None:
-        if profile is None and fanuc.parse(text):
+        if fanuc.is_name(text):
             raise ValueError('that is a FANUC name, so give the device "profile: fanuc"')
         raise ValueError(
             "write a node id, such as ns=2;s=Chuck.Clamped or nsu=urn:lathe;i=7, "

@@ -156,3 +156,8 @@ def test_a_missing_robot_is_one_problem_and_not_one_for_each_pose():
     assert problems(text) == [
         (23, 'the map has grippers and stations, which need a "robot" section')
     ]
+
+
+def test_a_manual_interlock_cannot_be_for_an_input():
+    text = CELL + "manual_interlocks: {door: {on_if: {in_prox: on}}}"
+    assert_one_problem(text, "manual_interlocks", '"door" is for an input; only an output')

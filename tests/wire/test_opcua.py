@@ -30,6 +30,7 @@ def test_an_address_is_read_and_spelled_again(text, meaning):
     ("text", "says"),
     [
         ("Chuck.Clamped", "write a node id"),
+        ("Regs[1]", "write a node id"),
         ("ns=65536;i=1", "0 to 65535"),
         ("ns=1;i=304[3]", ";index=3"),
         ("ns=1;s=Regs;index=-1", "index= takes a whole number"),

@@ -8,11 +8,9 @@ CYCLE_HELP = "a cycle's number, or an exported file"
 
 
 def size(text: str) -> float:
-    try:
+    with suppress(ValueError):
         if 1e-6 <= float(text) <= 1e6:
             return float(text)
-    except ValueError:
-        pass
     raise ArgumentTypeError(f'"{text}" is not a number from 0.000001 to 1000000, such as 0.5')
 
 
@@ -37,7 +35,7 @@ def megabytes(text: str) -> int:
 
 
 def seconds(text: str) -> int:
-    return 0 if text == "0" else count(text)
+    return _whole(text, 0)
 
 
 def cycle(text: str) -> int | Path:
@@ -46,6 +44,10 @@ def cycle(text: str) -> int | Path:
 
 
 def count(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and len(text) < 16 and int(text) > 0):
-        raise ArgumentTypeError(f'"{text}" is not a whole number from 1 up')
+    return _whole(text, 1)
+
+
+def _whole(text: str, least: int) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 16 and int(text) >= least):
+        raise ArgumentTypeError(f'"{text}" is not a whole number from {least} up')
     return int(text)
