@@ -22,9 +22,8 @@ _Rows = list[tuple[int, list[str]]]  # each with its line
 
 def read_pairs(path: Path) -> list[Pair]:
     try:
-        with path.open("rb") as file:
-            data = file.read(_MOST_BYTES + 1)
-        if len(data) > _MOST_BYTES or data.startswith(b"PK"):
+        data = encoding.read_at_most(path, _MOST_BYTES)
+        if data is None or data.startswith(b"PK"):
             raise InputError(f"{path}: this is no small CSV file; save the points as one")
         rows = _table(path, encoding.decode(data))
     except OSError as error:

@@ -1,6 +1,7 @@
-"""Text as editors save it, Notepad included."""
+"""Files as editors save them, Notepad included."""
 
 import codecs
+from pathlib import Path
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -10,6 +11,13 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8"),
 )
+
+
+def read_at_most(path: Path, limit: int) -> bytes | None:
+    """Return a file's bytes, or None if it has more. Its stated size is no help for a pipe."""
+    with path.open("rb") as file:
+        data = file.read(limit + 1)
+    return data if len(data) <= limit else None
 
 
 def decode(data: bytes, legacy: str = "cp1252") -> str:

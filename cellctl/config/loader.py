@@ -43,13 +43,20 @@ def parse_map(text: str, path: Path) -> CellMap:
 
 
 def read_text(path: Path) -> str:
+    return decode_map(read_bytes(path), path)
+
+
+def read_bytes(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_BYTES + 1)
+        data = encoding.read_at_most(path, _MAX_BYTES)
     except OSError as error:
         raise InputError(f"{path}: cannot read the map: {_why_not(path, error)}") from None
-    if len(data) > _MAX_BYTES:
+    if data is None:
         raise Report(str(path)).fatal(1, _TOO_LARGE)
+    return data
+
+
+def decode_map(data: bytes, path: Path) -> str:
     try:
         return encoding.decode(data)
     except UnicodeDecodeError as error:

@@ -1,10 +1,8 @@
 """The results so far, kept in a file beside the map."""
 
 import hashlib
-import os
 from dataclasses import dataclass, replace
 from datetime import datetime
-from pathlib import Path
 from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
@@ -12,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from cellctl.commissioning.checkout.points import points_of
 from cellctl.commissioning.checkout.results import Result, Verdict
 from cellctl.commissioning.checkout.switches import sources
+from cellctl.commissioning.files import replace_file
 from cellctl.model.cellmap import CellMap
 from cellctl.model.errors import InputError
 
@@ -88,16 +87,3 @@ class Progress:
     def summary(self) -> str:
         verdicts = [result.verdict for result in self.results.values()]
         return ", ".join(f"{verdicts.count(v)} {v.words}" for v in Verdict if v in verdicts)
-
-
-def replace_file(path: Path, data: bytes) -> None:
-    """Leave the old file or the new one, whenever the power goes."""
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

@@ -4,8 +4,9 @@ from datetime import datetime
 from pathlib import Path
 
 from cellctl.commissioning.checkout.points import Point, left_out
-from cellctl.commissioning.checkout.progress import Progress, replace_file
+from cellctl.commissioning.checkout.progress import Progress
 from cellctl.commissioning.checkout.results import Result, Verdict
+from cellctl.commissioning.files import replace_file
 from cellctl.model.errors import InputError
 from cellctl.proving.record.markup import Markup, facts, join, lines, note, section, table, tag
 from cellctl.version import __version__

@@ -14,7 +14,7 @@ from ruamel.yaml import YAML, events
 from cellctl.commissioning.importing.entries import SECTIONS, Entry
 from cellctl.commissioning.importing.target import Target
 from cellctl.config import MapError, encoding, parse_map
-from cellctl.config.loader import read_map_spec, read_text
+from cellctl.config.loader import decode_map, read_bytes, read_map_spec
 from cellctl.config.problems import Report
 from cellctl.config.wiring import Wiring
 from cellctl.model.cellmap import CellMap
@@ -28,8 +28,8 @@ class MapFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._text = read_text(path)  # with plain line feeds
-        self._data = path.read_bytes()
+        self._data = read_bytes(path)
+        self._text = decode_map(self._data, path)  # with plain line feeds
         self._report = Report(str(path))
         self._wiring = Wiring(read_map_spec(self._text, self._report))
 
@@ -87,7 +87,7 @@ class MapFile:
             text = codecs.decode(self._data, codec, "replace")
             if encoding.clean(text) == self._text:
                 return codec, text
-        raise InputError(f"{self.path} was changed meanwhile; nothing was written")
+        raise InputError(f"{self.path} was left alone: save it as UTF-8 first")
 
 
 def _index_as_saved(saved: str, plain: str, index: int) -> int:

@@ -40,13 +40,12 @@ def read_points(path: Path, choices: Choices, wanted: Family | None) -> Listing:
         if choices.sheet is not None:
             raise UnreadableError("it is no workbook, so it has no sheets; leave out --sheet")
         text = _decode(data, choices.encoding, listing)
-        between = None if backup.is_backup(text) else grid.separator(text)
         if backup.is_backup(text) or backup.is_excerpt(text):
             if choices.columns is not None or choices.rows is not None:
                 raise UnreadableError("it is no table; leave out --columns and --rows")
             backup.read(text, listing)
             return listing
-        sheets = [grid.split(logix.requote(text), between or "\t")]
+        sheets = [grid.split(logix.requote(text), grid.separator(text) or "\t")]
     sheets = [_chosen(rows, choices) for rows in sheets]
     if exports := [rows for rows in sheets if logix.is_export(rows)]:
         logix.read([row for rows in exports for row in rows], listing)
@@ -62,11 +61,10 @@ def _read(path: Path) -> bytes:
     if path.is_dir():
         raise UnreadableError("it is a folder; name a file in it, such as IOSTATE.DG")
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+        data = encoding.read_at_most(path, MAX_BYTES)
     except OSError as error:
         raise UnreadableError(f"cannot read it: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
+    if data is None:
         raise UnreadableError(f"it is too large: the limit is {MAX_BYTES // 10**6} MB")
     if not data.strip():
         raise UnreadableError("it is empty")

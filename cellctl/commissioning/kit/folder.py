@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from cellctl.commissioning.files import replace_file
 from cellctl.commissioning.kit.layout import Options
 from cellctl.model.errors import InputError
 
@@ -65,11 +66,12 @@ def write(folder: Path, files: Mapping[str, str], options: Options) -> dict[str,
         digests = {name: digest for name, digest in record.digests.items() if name in fates}
         for name, fate in fates.items():
             if fate in (Fate.ADDED, Fate.UPDATED):
-                _replace((found[name] or [folder / name])[0], files[name])
+                # Half a file would pass for an edited one ever after.
+                replace_file((found[name] or [folder / name])[0], files[name].encode())
             if fate in (Fate.ADDED, Fate.UPDATED, Fate.UNCHANGED):
                 digests[name] = _digest(files[name].encode())
         saved = json.dumps(asdict(Record(options, digests)), indent=2) + "\n"
-        _replace(present.get(RECORD.upper(), [folder / RECORD])[0], saved)
+        replace_file(present.get(RECORD.upper(), [folder / RECORD])[0], saved.encode())
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
     return {found[name][-1].name if found[name] else name: fate for name, fate in fates.items()}
@@ -117,11 +119,3 @@ def _refuse_to_strand(fates: Mapping[str, Fate], record: Record, options: Option
 
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()  # git may change line ends
-
-
-def _replace(path: Path, text: str) -> None:
-    """Half a file would pass for an edited one ever after."""
-    draft = path.with_name(f".{path.name}.part")
-    draft.unlink(missing_ok=True)
-    draft.write_bytes(text.encode())
-    draft.replace(path)
