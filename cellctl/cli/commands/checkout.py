@@ -5,10 +5,10 @@ import sys
 from argparse import Namespace
 from contextlib import suppress
 from dataclasses import asdict
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TextIO
 
+from cellctl.cli.patterns import matching
 from cellctl.cli.printing import plain, print_json, table
 from cellctl.commissioning.checkout.dialogue import Engineer
 from cellctl.commissioning.checkout.live import LiveRig
@@ -18,7 +18,7 @@ from cellctl.commissioning.checkout.results import Verdict
 from cellctl.commissioning.checkout.sheet import refuse_a_stranger, write_sheet
 from cellctl.commissioning.checkout.walk import Walk
 from cellctl.config import load_map
-from cellctl.model.errors import InputError, suggest
+from cellctl.model.errors import InputError
 from cellctl.service.diagnostics import configure_logging
 
 LONGEST_PULSE_MS = 60_000
@@ -73,9 +73,7 @@ def _chosen(progress: Progress, patterns: list[str]) -> list[str]:
     for pattern in patterns:
         if reason := left_out(progress.map).get(pattern):
             raise InputError(f'Checkout leaves "{pattern}" alone ({reason}).')
-        if not any(fnmatchcase(name, pattern) for name in progress.points):
-            raise InputError(f'The map has no point "{pattern}"{suggest(pattern, progress.points)}')
-    return [name for name in progress.points if any(fnmatchcase(name, p) for p in patterns)]
+    return matching(patterns, progress.points, "point")
 
 
 def _report(progress: Progress, sheet: Path, *, as_json: bool) -> None:

@@ -5,7 +5,7 @@ from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from cellctl.cli.printing import plain, print_json
+from cellctl.cli.printing import counted, plain, print_json
 from cellctl.journal import database, schema
 from cellctl.journal.backup import back_up
 from cellctl.journal.retention import Retention, megabytes
@@ -25,7 +25,7 @@ def prune(args: Namespace) -> int:
         print_json(asdict(done) | {"dry_run": args.dry_run, "over_limit": bool(excess)})
         return 1 if excess else 0
     did, now = ("Would prune", "would be about") if args.dry_run else ("Pruned", "is")
-    count = f"{done.cycles:,} cycle{'' if done.cycles == 1 else 's'}"
+    count = counted(done.cycles, "cycle")
     print(f"{did} {count}, from {done.first} to {done.last}." if done.cycles else "Nothing is due.")
     before, after = megabytes(done.bytes_before), megabytes(done.bytes_after)
     print(plain(f"{args.db} was {before}, and {now} {after}."))

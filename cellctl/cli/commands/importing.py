@@ -6,7 +6,7 @@ from argparse import Namespace
 from dataclasses import astuple
 from pathlib import Path
 
-from cellctl.cli.printing import plain, print_json
+from cellctl.cli.printing import counted, plain, print_json
 from cellctl.commissioning.importing.entries import SECTIONS, Entry, make_entries
 from cellctl.commissioning.importing.merging import MapFile
 from cellctl.commissioning.importing.points import Listing, Remark, UnreadableError
@@ -35,7 +35,7 @@ def import_points(args: Namespace) -> int:
             'A bare number needs its type, such as DI, in a "Type" column or as its heading'
         )
     outputs = sum(entry.point.is_output for entry in entries)
-    summary = f"{_some(len(entries) - outputs, 'input')} and {_some(outputs, 'output')}"
+    summary = f"{counted(len(entries) - outputs, 'input')} and {counted(outputs, 'output')}"
     if existing:
         data, cellmap = existing.merged(entries)
         if entries and not args.dry_run:
@@ -121,10 +121,6 @@ def _as_json(entry: Entry) -> dict[str, object]:
         "sheet": point.place.sheet or None,
         "line": point.place.line,
     }
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _say(text: str) -> None:

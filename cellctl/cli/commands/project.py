@@ -4,7 +4,7 @@ import re
 from argparse import Namespace
 
 from cellctl import config
-from cellctl.cli.printing import command_line, print_json, prints_aside
+from cellctl.cli.printing import command_line, counted, print_json, prints_aside
 from cellctl.examples.catalogue import EXAMPLES, SCHEMA
 from cellctl.model.errors import InputError
 
@@ -38,7 +38,7 @@ def validate(args: Namespace) -> int:
     except config.MapError as error:
         if args.json:
             problems = [
-                {"file": str(p.file), "line": p.line, "message": p.message} for p in error.problems
+                {"file": p.file, "line": p.line, "message": p.message} for p in error.problems
             ]
             print_json({"valid": False, "problems": problems})
         raise
@@ -46,6 +46,6 @@ def validate(args: Namespace) -> int:
         print_json({"valid": True, "problems": []})
     else:
         counts = {"device": cellmap.devices, "signal": cellmap.signals, "nest": cellmap.nests}
-        summary = ", ".join(f"{len(v)} {k}{'s' * (len(v) != 1)}" for k, v in counts.items())
+        summary = ", ".join(counted(len(things), noun) for noun, things in counts.items())
         print(f"{args.map} is valid: {summary}.")
     return 0

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from cellctl.cli.journals import open_journal, read_recording
-from cellctl.cli.printing import local_time, plain, print_json, prints_aside
+from cellctl.cli.printing import counted, local_time, plain, print_json, prints_aside
 from cellctl.config import load_map
 from cellctl.journal import PrunedError, Recording, Run
 from cellctl.model.errors import InputError
@@ -50,7 +50,7 @@ def replay(args: Namespace) -> int:
         more = {"simulated": simulated} if simulated else {}
         print_json(counts | {"differences": listed, "changes": list(changes)} | more)
     else:
-        skipped = [f"skipped {pruned:,} pruned cycle{'s' * (pruned > 1)}"] if pruned else []
+        skipped = [f"skipped {counted(pruned, 'pruned cycle')}"] if pruned else []
         _conclude(count, differences, simulated, [*changes, *skipped])
     return 0 if all(found.timing_only for found in differences.values()) else 1
 

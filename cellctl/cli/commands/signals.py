@@ -7,12 +7,11 @@ import os
 import shutil
 import sys
 from argparse import Namespace
-from fnmatch import fnmatchcase
 
+from cellctl.cli.patterns import matching
 from cellctl.cli.printing import plain, print_json, table
 from cellctl.config import load_map
 from cellctl.model.cellmap import CellMap
-from cellctl.model.errors import InputError, suggest
 from cellctl.model.signals import Quality, show
 from cellctl.service.diagnostics import configure_logging
 from cellctl.service.probe import Live, probing
@@ -90,10 +89,7 @@ def _print_changes(
 
 
 def _chosen(cellmap: CellMap, patterns: list[str]) -> list[str]:
-    for pattern in patterns:
-        if not any(fnmatchcase(name, pattern) for name in cellmap.shown):
-            raise InputError(f'The map has no signal "{pattern}"{suggest(pattern, cellmap.shown)}')
-    return [n for n in cellmap.shown if any(fnmatchcase(n, p) for p in patterns or ["*"])]
+    return matching(patterns, cellmap.shown, "signal") if patterns else list(cellmap.shown)
 
 
 def _all_good(signals: dict[str, Live]) -> bool:
