@@ -25,7 +25,7 @@ _BROKEN = object()
 _REFERRING = ("numbers",)  # tables whose keys are looked up, and may be a nest's: fixture.left
 
 
-def read_spec(model: type[_S], site: Site) -> _S:
+def _read_spec(model: type[_S], site: Site) -> _S:
     """Return the spec of the mapping at `site`, and report what is wrong with its form."""
     fields = model.model_fields
     values: dict[str, Any] = {}
@@ -50,7 +50,7 @@ def read_spec(model: type[_S], site: Site) -> _S:
 
 
 def read_root(model: type[_S], root: Node, report: Report) -> _S:
-    return read_spec(model, Site(model.noun, root, report))
+    return _read_spec(model, Site(model.noun, root, report))
 
 
 def _read_keys(model: type[Spec], site: Site) -> dict[str, Any]:
@@ -125,7 +125,7 @@ class _Entry:
             subject += f" of {site.subject}"
         inner = Site(subject, node, site.report, _pairs(node) or {})
         model = self.choice.pick(inner)
-        return _BROKEN if model is None else read_spec(model, inner)
+        return _BROKEN if model is None else _read_spec(model, inner)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from cellctl.config.spec import Site
 from cellctl.config.wiring import Wiring, is_number
 from cellctl.model.signals import INTEGER_RANGES, Signal, ValueType
 
-BUTTON_DEBOUNCE_MS = 20
+_BUTTON_DEBOUNCE_MS = 20
 
 
 class Roles:
@@ -53,8 +53,8 @@ class Roles:
     def button(self, name: str | None, site: Site, key: str) -> None:
         self.sensor(name, site, key)
         signal = self._wiring.inputs.found.get(name or "")
-        if signal and not is_number(signal) and signal.debounce_ms < BUTTON_DEBOUNCE_MS:
-            needed = f"debounce_ms: {BUTTON_DEBOUNCE_MS} or more"
+        if signal and not is_number(signal) and signal.debounce_ms < _BUTTON_DEBOUNCE_MS:
+            needed = f"debounce_ms: {_BUTTON_DEBOUNCE_MS} or more"
             site.problem(f'needs "{name}" to have {needed}, so that noise presses nothing', key)
 
     def set_by_hand(self, name: str, site: Site) -> None:

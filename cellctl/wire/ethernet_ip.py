@@ -11,8 +11,8 @@ from cellctl.model.signals import Value, ValueType
 from cellctl.wire import fanuc
 from cellctl.wire.fanuc import Area
 
-ASSEMBLY_CLASS, ASSEMBLY_DATA = 0x04, 3
-REGISTER_CLASS = 0x6B  # a FANUC controller's R[], as integers
+_ASSEMBLY_CLASS, _ASSEMBLY_DATA = 0x04, 3
+_REGISTER_CLASS = 0x6B  # a FANUC controller's R[], as integers
 BOOLS_IN_A_WORD = 32
 _LAST_NUMBER = 0xFFFF  # of an instance, or a byte in one
 
@@ -112,11 +112,11 @@ class Attribute(NamedTuple):
 
     @classmethod
     def assembly(cls, instance: int) -> "Attribute":
-        return cls(ASSEMBLY_CLASS, instance, ASSEMBLY_DATA)
+        return cls(_ASSEMBLY_CLASS, instance, _ASSEMBLY_DATA)
 
     @property
     def is_register(self) -> bool:
-        return self.class_id == REGISTER_CLASS
+        return self.class_id == _REGISTER_CLASS
 
     def __str__(self) -> str:
         return f"R[{self.number}]" if self.is_register else f"assembly {self.instance}"
@@ -217,7 +217,7 @@ def is_program(name: str) -> bool:
 
 def _fanuc_field(point: fanuc.Point) -> Field:
     if point.area is Area.R:
-        return Field(Attribute(REGISTER_CLASS, 1, point.number))
+        return Field(Attribute(_REGISTER_CLASS, 1, point.number))
     if point.area not in FANUC_INSTANCES:
         raise ValueError(
             f"{point.area}[] cannot be read over EtherNet/IP; "

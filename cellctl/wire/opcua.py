@@ -13,8 +13,8 @@ from cellctl.model.signals import Value, ValueType
 from cellctl.wire import fanuc
 from cellctl.wire.modbus import Table
 
-DEFAULT_PORT = 4840
-LAST_INDEX = 65535
+_DEFAULT_PORT = 4840
+_LAST_INDEX = 65535
 
 Identifier: TypeAlias = int | str | UUID | bytes
 
@@ -44,13 +44,13 @@ class Address(NamedTuple):
         return f"{self.node}{element}" + ("" if self.bit is None else f";bit={self.bit}")
 
 
-FANUC_ARRAYS = {
+_FANUC_ARRAYS = {
     Table.DISCRETE: Node(1, 301),
     Table.COIL: Node(1, 302),
     Table.INPUT: Node(1, 303),
     Table.HOLDING: Node(1, 304),
 }
-FANUC_TABLES = {node: table for table, node in FANUC_ARRAYS.items()}
+FANUC_TABLES = {node: table for table, node in _FANUC_ARRAYS.items()}
 
 # Brackets cannot mark an element, since many PLCs have nodes named `Regs[1]` that count from 1.
 _ADDRESS = re.compile(
@@ -63,7 +63,7 @@ def parse(text: str, profile: str | None = None) -> Address:
     """Read `ns=2;s=Chuck.Clamped` or `ns=2;i=7;index=3`. Raise ValueError with the cause."""
     if profile == "fanuc" and (point := fanuc.parse(text)):
         table, offset, _ = fanuc.table_address(point)
-        return Address(FANUC_ARRAYS[table], offset)
+        return Address(_FANUC_ARRAYS[table], offset)
     match = _ADDRESS.fullmatch(text.strip())
     if match is None:
         if fanuc.is_name(text):
@@ -73,7 +73,7 @@ def parse(text: str, profile: str | None = None) -> Address:
             "with ;index=3 after it for an element of an array"
         )
     namespace = unquote(match["uri"]) if match["uri"] else _whole(match["ns"] or "0", "ns", 65535)
-    element = None if match["element"] is None else _whole(match["element"], "index", LAST_INDEX)
+    element = None if match["element"] is None else _whole(match["element"], "index", _LAST_INDEX)
     bit = None if match["bit"] is None else _whole(match["bit"], "bit", 63)
     return Address(Node(namespace, _identifier(match["letter"], match["identifier"])), element, bit)
 
@@ -113,7 +113,7 @@ def parse_url(text: str) -> Url:
     misshapen = ValueError("write opc.tcp://HOST:PORT, and a path if the server has one")
     try:
         parts = urlsplit(text)
-        port = DEFAULT_PORT if parts.port is None else parts.port
+        port = _DEFAULT_PORT if parts.port is None else parts.port
     except ValueError:
         raise misshapen from None
     if parts.scheme != "opc.tcp" or not parts.hostname or not port or re.search(r"[?#\s]", text):

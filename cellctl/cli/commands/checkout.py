@@ -21,13 +21,13 @@ from cellctl.config import load_map
 from cellctl.model.errors import InputError
 from cellctl.service.diagnostics import configure_logging
 
-LONGEST_PULSE_MS = 60_000
+_LONGEST_PULSE_MS = 60_000
 
 
 def checkout(args: Namespace) -> int:
     configure_logging(logging.ERROR)
-    if args.pulse_ms > LONGEST_PULSE_MS:
-        raise InputError(f"--pulse-ms is at most {LONGEST_PULSE_MS}.")
+    if args.pulse_ms > _LONGEST_PULSE_MS:
+        raise InputError(f"--pulse-ms is at most {_LONGEST_PULSE_MS}.")
     progress = Progress(load_map(args.map))
     if not progress.points:
         raise InputError(f"{args.map} has no inputs or outputs to check.")

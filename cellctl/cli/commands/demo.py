@@ -22,8 +22,8 @@ from cellctl.service.event_loop import run_punctually
 from cellctl.service.process import stop_request
 from cellctl.service.session import Service, Simulated, running
 
-HEADLESS_CYCLES = 20
-HEADLESS_SPEED = 25  # of the simulated machinery; scans, debounces and time limits stay real
+_HEADLESS_CYCLES = 20
+_HEADLESS_SPEED = 25  # of the simulated machinery; scans, debounces and time limits stay real
 
 
 def demo(args: Namespace) -> int:
@@ -60,7 +60,7 @@ async def _demo(args: Namespace, listener: socket.socket) -> tuple[Restored, boo
     """Run the demo. Return what the journal held before it, and whether the operator gave up."""
     example = EXAMPLES[args.example]
     cellmap = parse_map(example.map_text(args.preset), example.io_map)
-    simulated = Simulated(args.seed, HEADLESS_SPEED if args.headless else 1)
+    simulated = Simulated(args.seed, _HEADLESS_SPEED if args.headless else 1)
     with stop_request() as stop:
         hosts = [listen_host(args.listen or LISTEN)]
         async with running(cellmap, args.db, listener, simulated=simulated, hosts=hosts) as service:
@@ -83,7 +83,7 @@ async def _demo(args: Namespace, listener: socket.socket) -> tuple[Restored, boo
 async def _play(args: Namespace, service: Service) -> None:
     operator = DemoOperator(service)
     if args.headless:
-        await operator.run_cycles(args.cycles or HEADLESS_CYCLES)
+        await operator.run_cycles(args.cycles or _HEADLESS_CYCLES)
         return
     await operator.bring_up()
     token = service.sessions.open_link("you", hmi.Role.ENGINEER)

@@ -11,21 +11,17 @@ def grip(args: Namespace) -> int:
     margin = Margin(mass_kg=args.mass, force_n=args.force, friction=args.friction)
     lift = Lift(height_mm=args.height * 1000, ms=args.phase * 1000)
     hold_n, required_n = margin.hold_n, margin.required_n(lift)
-    fastest_s = margin.fastest_lift_s(lift.height_mm)
+    holds, fastest_s = margin.holds(lift), margin.fastest_lift_s(lift.height_mm)
     if args.json:
         figures = {"hold_n": hold_n, "required_n": required_n, "ratio": hold_n / required_n}
-        print_json(figures | {"holds": margin.holds(lift), "fastest_lift_s": fastest_s})
+        print_json(figures | {"holds": holds, "fastest_lift_s": fastest_s})
     else:
-        # The slight push keeps 6.105 from showing as 6.10, which would understate the need.
+        shown_n = required_n + 1e-9  # or 6.105 would show as 6.10, and understate the need
         print(f"Hold      {hold_n:8.2f} N")
-        print(
-            f"Required  {required_n + 1e-9:8.2f} N  to lift {args.height:g} m in {args.phase:g} s"
-        )
-        print(
-            f"Ratio     {hold_n / required_n:8.2f}    {'holds' if margin.holds(lift) else 'SLIPS'}"
-        )
+        print(f"Required  {shown_n:8.2f} N  to lift {args.height:g} m in {args.phase:g} s")
+        print(f"Ratio     {hold_n / required_n:8.2f}    {'holds' if holds else 'SLIPS'}")
         if fastest_s is None:
             print(f"No lift is safe: the part weighs {margin.weight_n:.2f} N.")
         else:
             print(f"The fastest safe lift takes {math.floor(fastest_s * 1000 + 1) / 1000:.3f} s.")
-    return 0 if margin.holds(lift) else 1
+    return 0 if holds else 1

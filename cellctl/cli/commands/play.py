@@ -19,7 +19,7 @@ from cellctl.sim.servers import serve
 from cellctl.sim.servers.loopback import loopback_for
 from cellctl.wire.opcua import parse_url
 
-PATIENCE_LOOKS = 3  # a wait that is over sooner is not worth a line
+_PATIENCE_LOOKS = 3  # a wait that is over sooner is not worth a line
 
 
 async def play(args: Namespace, cellmap: CellMap, recording: Recording) -> None:
@@ -82,6 +82,6 @@ async def _narrate(player: FreePlayer, stop: asyncio.Future[None]) -> None:
         for text in player.take_news():
             say(text)
         looks = looks + 1 if player.waiting_for == waiting_for else 0
-        if (waiting_for := player.waiting_for) and looks == PATIENCE_LOOKS:
+        if (waiting_for := player.waiting_for) and looks == _PATIENCE_LOOKS:
             say(waiting_for)
         await asyncio.wait([stop], timeout=LOOK_S)

@@ -17,7 +17,7 @@ from cellctl.service.diagnostics import configure_logging
 from cellctl.service.probe import Live, probing
 from cellctl.service.process import stop_request
 
-REDRAW_S = 0.1
+_REDRAW_S = 0.1
 _HOME, _CLEAR_LINE, _CLEAR_REST = "\x1b[H", "\x1b[K", "\x1b[J"
 
 
@@ -55,7 +55,7 @@ async def _watch(cellmap: CellMap, names: list[str], *, as_json: bool) -> int:
     complained: list[str] = []
     with stop_request() as stop:
         async with probing(cellmap) as probe:
-            while not (await asyncio.wait([stop], timeout=REDRAW_S))[0]:
+            while not (await asyncio.wait([stop], timeout=_REDRAW_S))[0]:
                 signals, complaints = probe.look(names), probe.complaints(names)
                 if redraw:
                     _draw([*map(plain, complaints), *_table(cellmap, signals)])

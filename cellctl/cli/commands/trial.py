@@ -15,7 +15,7 @@ from cellctl.proving.record import to_json, write_record
 from cellctl.proving.trials.results import Harm, Outcome, Report, Result
 from cellctl.proving.trials.trial import Trial
 
-BAR = 30
+_BAR = 30
 
 
 def trial(args: Namespace) -> int:
@@ -64,7 +64,7 @@ def _unused_name(scenario_id: str) -> Path:
 
 def _show_progress(done: int, total: int) -> None:
     if sys.stderr.isatty():
-        bar = ("#" * (BAR * done // total)).ljust(BAR, ".")
+        bar = ("#" * (_BAR * done // total)).ljust(_BAR, ".")
         print(
             f"\r[{bar}] {done}/{total} runs",
             end="\n" * (done == total),

@@ -8,13 +8,13 @@ from cellctl.hmi import hash_password
 from cellctl.journal import Journal
 from cellctl.model.errors import InputError
 
-MAX_NAME = 64
+_MAX_NAME = 64
 
 
 def add(args: Namespace) -> int:
     name = args.name
-    if not (0 < len(name) <= MAX_NAME and name.isprintable() and name == name.strip()):
-        raise InputError(f"A name has 1 to {MAX_NAME} printable characters, and no outer spaces.")
+    if not (0 < len(name) <= _MAX_NAME and name.isprintable() and name == name.strip()):
+        raise InputError(f"A name has 1 to {_MAX_NAME} printable characters, and no outer spaces.")
     password_hash = hash_password(_from_stdin() if args.password_stdin else _from_keyboard())
     with Journal.open(args.db, create=True) as journal:
         journal.add_user(name, args.role, password_hash, replace=args.replace)

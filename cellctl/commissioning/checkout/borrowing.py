@@ -8,7 +8,7 @@ from cellctl.commissioning.checkout.rig import RECONNECT_MS, Rig
 from cellctl.model.frames import Outcome
 from cellctl.model.signals import Value, show
 
-READ_BACK_MS = 500  # a controller may show a write only after its own next scan
+_READ_BACK_MS = 500  # a controller may show a write only after its own next scan
 PUT_BACK_MS = 5 * RECONNECT_MS
 
 Note = Callable[[str, Result], None]  # saves a point's result at once
@@ -40,7 +40,7 @@ class Loan:
     def _reads_back(self, name: str, value: Value) -> bool:
         rig, signal = self._rig, self._rig.map.signals[name]
         carried = signal.to_logical(signal.to_raw(value))
-        return rig.wait_until(lambda: rig.read([name])[name] == carried, READ_BACK_MS)
+        return rig.wait_until(lambda: rig.read([name])[name] == carried, _READ_BACK_MS)
 
     def put_back(self) -> None:
         """What was turned on goes off first, so that two solenoids are never on together."""
@@ -79,7 +79,7 @@ class NotPutBackError(Exception):
 
 @contextmanager
 def borrowed(
-    rig: Rig, before: Mapping[str, Value], note: Note, hindrance: Callable[[], str] = str
+    rig: Rig, before: Mapping[str, Value], note: Note, hindrance: Callable[[], str] | None = None
 ) -> Iterator[Loan]:
     """Lend these outputs to the block. `hindrance` may give a reason not to put them back."""
 
@@ -95,7 +95,7 @@ def borrowed(
         yield loan
     finally:
         with rig.undisturbed():
-            if not (why := hindrance() if loan.owed else ""):
+            if not (why := hindrance() if hindrance and loan.owed else ""):
                 loan.put_back()
             for name in before:
                 left = unreturned(name, why or "It could not be put back.")

@@ -8,7 +8,7 @@ from cellctl.commissioning.checkout.watching import Exercise
 from cellctl.model.cellmap import CellMap
 from cellctl.model.signals import INTEGER_RANGES
 
-TOLERANCE = 0.05  # of the step: enough to find a wrong wire or scale, and no calibration
+_TOLERANCE = 0.05  # of the step: enough to find a wrong wire or scale, and no calibration
 
 
 def check_gauge(cellmap: CellMap, engineer: Engineer, exercise: Exercise, point: Point) -> Result:
@@ -43,14 +43,14 @@ def _judge(cellmap: CellMap, exercise: Exercise, point: Point, truths: list[floa
         return Result(Verdict.UNSTEADY, f"{read}, but it wandered by {noise:.4g}. {advice}")
     # A whole number with no scale is a count or a code, in which one wrong bit matters.
     exact = signal.type in INTEGER_RANGES and signal.scale == 1
-    allowed = noise / 2 + (0 if exact else TOLERANCE * abs(step))
+    allowed = noise / 2 + (0 if exact else _TOLERANCE * abs(step))
     if all(abs(value - truth) <= allowed for value, truth in zip(values, truths, strict=True)):
         return Result(Verdict.GOOD, f"{read}, with noise of {noise:.4g}.")
     gain = (values[1] - values[0]) / step
     if gain < 0:
         return Result(Verdict.INVERTED, f"{read}. Check its polarity, and the sign of `scale`.")
     advice = "Check its zero, `type` and `word_order`."
-    if gain and abs(gain - 1) > TOLERANCE:
+    if gain and abs(gain - 1) > _TOLERANCE:
         advice = f"`scale: {signal.scale / gain:.4g}` would fit the step. {advice}"
     return Result(Verdict.MISREADS, f"{read}. {advice}")
 

@@ -60,12 +60,11 @@ def _mix_up(
                 " Exchange their wires or their addresses."
             )
             return Result(Verdict.SWAPPED, detail, (other.name,))
-    if fits(exercise.values(point.name), opposite(_PATTERNS[point.role.key])):
+    values = exercise.values(point.name)
+    if fits(values, opposite(_PATTERNS[point.role.key])):
         return None  # an inverted open switch mimics the closed one, but a short would spoil both
     for other in switches:
-        if exercise.moved(point.name) and exercise.values(point.name) == exercise.values(
-            other.name
-        ):
+        if exercise.moved(point.name) and values == exercise.values(other.name):
             detail = f"It shows just what {sources(cellmap, [other.name])} does."
             return Result(Verdict.BRIDGED, f"{detail} Look for a short.", (other.name,))
     return None

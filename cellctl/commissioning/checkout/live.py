@@ -14,7 +14,7 @@ from cellctl.model.cellmap import CellMap
 from cellctl.model.devices import OpcUaDevice
 from cellctl.model.frames import Write
 
-FASTEST_SCAN_MS = 1  # a link drops the scans that its device cannot keep up with
+_FASTEST_SCAN_MS = 1  # a link drops the scans that its device cannot keep up with
 _ENDINGS = [
     getattr(signal, name)
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
@@ -25,7 +25,7 @@ _ENDINGS = [
 class LiveRig(Rig):
     def __init__(self, cellmap: CellMap, *, read_only: bool) -> None:
         super().__init__(cellmap)
-        fast = replace(cellmap, scan_ms=FASTEST_SCAN_MS)
+        fast = replace(cellmap, scan_ms=_FASTEST_SCAN_MS)
         self._links = Links(fast, self.trace, read_only=read_only)
         self._loop = asyncio.new_event_loop()
         self._shielded = self._interrupted = False
@@ -86,4 +86,4 @@ class LiveRig(Rig):
             while subscribing:
                 for device in subscribing:
                     self._links.read_soon(device)
-                await asyncio.sleep(FASTEST_SCAN_MS / 1000)
+                await asyncio.sleep(_FASTEST_SCAN_MS / 1000)

@@ -84,10 +84,8 @@ def _roles(cellmap: CellMap) -> Iterator[tuple[str, Role]]:
         yield name, Role("stack light")
     for jaws in cellmap.jaws.values():
         for key, name in (jaws.signals | ({"wide": jaws.wide} if jaws.wide else {})).items():
-            yield (
-                name,
-                Role(f"{jaws.label}: {key}", permits=key != "overtravel", jaws=jaws, key=key),
-            )
+            permits = key != "overtravel"
+            yield name, Role(f"{jaws.label}: {key}", permits=permits, jaws=jaws, key=key)
     for nest in cellmap.nests.values():
         for key, how in (
             ("present", "put a part in the {}"),

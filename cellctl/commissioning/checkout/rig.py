@@ -12,7 +12,7 @@ from cellctl.model.cellmap import CellMap
 from cellctl.model.frames import Outcome, Write, WriteResult
 from cellctl.model.signals import Value
 
-LOOK_MS = 5
+_LOOK_MS = 5
 RECONNECT_MS = 2000  # a link that is down tries again at least once a second
 
 
@@ -42,7 +42,7 @@ class Rig(ABC):
         while not condition():
             if self.now_us() >= give_up_us:
                 return False
-            self.wait(LOOK_MS)
+            self.wait(_LOOK_MS)
         return True
 
     def read(self, names: Iterable[str], *, since_us: int | None = None) -> dict[str, Value]:

@@ -16,7 +16,7 @@ from cellctl.model.equipment import Jaws
 from cellctl.model.grip import Question, ruling
 from cellctl.model.signals import Value
 
-QUIET_MS = 300  # with no sensor changing, after which the jaws are taken to be at rest
+_QUIET_MS = 300  # with no sensor changing, after which the jaws are taken to be at rest
 PATIENCE_MS = 3000  # beyond `travel_ms`, which is only a guess so far
 BAND = 0.02  # of a gauge's swing, within which it has arrived
 
@@ -39,7 +39,7 @@ def check_valve(
         engineer.confirm_write(point.name)
     refuse_if_changed(before, _cleared(rig, jaws, points)[0])
     strokes = _Strokes(rig, jaws)
-    with borrowed(rig, before, note, (lambda: "") if shut else strokes.hindrance) as loan:
+    with borrowed(rig, before, note, None if shut else strokes.hindrance) as loan:
         timed = [strokes.make(loan, closing=not shut), strokes.make(loan, closing=shut)]
     question = f"Did the {jaws.label} {moves}, and nothing else move?"
     result = what_was_seen(rig.map, engineer, points[0], question)
@@ -137,7 +137,7 @@ class _Strokes:
                 moves.append(self._began_us + jaws.travel_ms * 1000)
             elif self._arrival() is None:
                 return False
-            return rig.now_us() - max(moves) >= max(QUIET_MS, jaws.dwell_ms) * 1000
+            return rig.now_us() - max(moves) >= max(_QUIET_MS, jaws.dwell_ms) * 1000
 
         spent_ms = (rig.now_us() - self._began_us) / 1000
         rig.wait_until(at_rest, jaws.travel_ms + jaws.dwell_ms + PATIENCE_MS - spent_ms)

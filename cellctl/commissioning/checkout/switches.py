@@ -6,11 +6,9 @@ from cellctl.commissioning.checkout import timing
 from cellctl.commissioning.checkout.dialogue import Engineer
 from cellctl.commissioning.checkout.points import Point
 from cellctl.commissioning.checkout.results import Result, Verdict, unassigned_hint
-from cellctl.commissioning.checkout.watching import Exercise, fits, opposite
+from cellctl.commissioning.checkout.watching import Exercise, Pattern, fits, opposite
 from cellctl.model.cellmap import CellMap
 from cellctl.model.signals import show
-
-Pattern = Sequence[bool | None]  # what a switch should show in each state; None is either
 
 
 def check_switch(cellmap: CellMap, engineer: Engineer, exercise: Exercise, point: Point) -> Result:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from cellctl.commissioning.checkout.trace import Change
 
 BURST_MS = 100  # edges closer together than this are one contact bouncing, and not a hand
-MARGIN = 1.5  # a few samples do not show the worst case
+_MARGIN = 1.5  # a few samples do not show the worst case
 
 
 def bursts(changes: Sequence[Change]) -> list[list[Change]]:
@@ -25,7 +25,7 @@ def resolution_ms(changes: Iterable[Change]) -> float:
 
 def covering_ms(measured_ms: float, resolution_ms: float) -> int:
     """Return a setting, in whole tens, for a time that may have been a scan longer than seen."""
-    return 10 * max(1, math.ceil(MARGIN * (measured_ms + resolution_ms) / 10))
+    return 10 * max(1, math.ceil(_MARGIN * (measured_ms + resolution_ms) / 10))
 
 
 def bounce(changes: Sequence[Change]) -> tuple[dict[str, float], dict[str, int]]:

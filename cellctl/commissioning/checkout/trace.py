@@ -10,7 +10,7 @@ from cellctl.model.cellmap import CellMap
 from cellctl.model.frames import WriteResult
 from cellctl.model.signals import Reading, Value
 
-KEPT_CHANGES = 20_000  # of one signal: a noisy gauge changes at every scan, all through lunch
+_KEPT_CHANGES = 20_000  # of one signal: a noisy gauge changes at every scan, all through lunch
 
 
 class Change(NamedTuple):
@@ -30,7 +30,7 @@ class Trace:
         self._lock = threading.Lock()
         self._liveness = Liveness(cellmap)
         self._readings: dict[str, Reading] = {}
-        self._changes: dict[str, deque[Change]] = defaultdict(lambda: deque(maxlen=KEPT_CHANGES))
+        self._changes: dict[str, deque[Change]] = defaultdict(lambda: deque(maxlen=_KEPT_CHANGES))
         self._read_us: dict[str, int] = {}
         self._up_since_us: dict[str, int] = {}
         self._down: dict[str, str] = {}

@@ -15,7 +15,7 @@ from cellctl.commissioning.checkout.strokes import check_valve
 from cellctl.commissioning.checkout.switches import bridge, check_switch
 from cellctl.commissioning.checkout.watching import Exercise, restless
 
-CONNECT_MS = 30_000  # a large controller takes many seconds to list its tags
+_CONNECT_MS = 30_000  # a large controller takes many seconds to list its tags
 _SOLENOIDS = ("close", "open")
 
 
@@ -55,7 +55,7 @@ class Walk:
         trace, devices = rig.trace, rig.map.scanned
         rig.wait_until(
             lambda: all(trace.down(d) or trace.up_since_us(d) is not None for d in devices),
-            CONNECT_MS,
+            _CONNECT_MS,
         )
         if moving := restless(rig, self._bystanders):
             tell(f"These do, so they are no evidence about other points: {', '.join(moving)}.")

@@ -8,8 +8,10 @@ from cellctl.commissioning.checkout.rig import Rig
 from cellctl.commissioning.checkout.timing import bursts
 from cellctl.commissioning.checkout.trace import Change
 
+Pattern = Sequence[bool | None]  # what a switch should show in each state; None is either
+
 LISTEN_MS = 2000  # with nobody touching anything, to learn what changes by itself
-STILL_MS = 200  # how long a state is watched
+_STILL_MS = 200  # how long a state is watched
 PATIENCE_MS = 2000  # for a switch to stop bouncing
 
 
@@ -38,11 +40,10 @@ class Exercise:
         give_up_us = rig.now_us() + PATIENCE_MS * 1000
         while True:
             from_us, first = rig.now_us(), {name: rig.trace.value(name) for name in names}
-            rig.wait(STILL_MS)
+            rig.wait(_STILL_MS)
             rig.read(self._worked, since_us=self._began_us)  # a stalled link looks quiet too
-            if rig.now_us() > give_up_us or not any(
-                rig.trace.changes(n, from_us) for n in switches
-            ):
+            bouncing = any(rig.trace.changes(name, from_us) for name in switches)
+            if not bouncing or rig.now_us() > give_up_us:
                 break
         self._began_us = from_us if self._began_us is None else self._began_us
         self._drop_the_unseen()
@@ -82,7 +83,7 @@ class Exercise:
     def changes(self, name: str) -> list[Change]:
         return self._rig.trace.changes(name, self._began_us or 0)
 
-    def followers(self, pattern: Sequence[bool | None]) -> list[str]:
+    def followers(self, pattern: Pattern) -> list[str]:
         """Return the bystanding bits that did this, or its opposite, and nothing else."""
         return [
             name
@@ -104,11 +105,11 @@ class Exercise:
         return found
 
 
-def fits(values: Sequence[float], pattern: Sequence[bool | None]) -> bool:
+def fits(values: Sequence[float], pattern: Pattern) -> bool:
     return all(want is None or want == value for value, want in zip(values, pattern, strict=True))
 
 
-def opposite(pattern: Sequence[bool | None]) -> list[bool | None]:
+def opposite(pattern: Pattern) -> list[bool | None]:
     return [None if want is None else not want for want in pattern]
 
 

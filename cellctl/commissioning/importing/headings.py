@@ -37,8 +37,8 @@ _WORDS = {
     ColumnRole.KIND: r"type|typ|tipo|kind|area|io",
     ColumnRole.DIRECTION: r"direction|dir|access|rw|inout",
     ColumnRole.OTHER: r"(?:rack|slot|wire|cable|terminal|pin|item|row|line|drawing|page|part)"
-    r"(?: ?no| ?#"
-    r"| number)?|value|state|status|units?|scale|default|location|device|module|date|rev|checked",
+    r"(?: ?no| ?#| number)?"
+    r"|value|state|status|units?|scale|default|location|device|module|date|rev|checked",
 }
 _ROLES = {role: re.compile(rf"{_OWNER}(?:{words})(?: ?[0-9])?") for role, words in _WORDS.items()}
 

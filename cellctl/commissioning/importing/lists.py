@@ -27,9 +27,8 @@ def read(sheets: list[list[Row]], wanted: Family | None, listing: Listing) -> No
         tables = layout.tables(kind)
         found += [(table, _points(table, listing)) for table in tables]
         for other in Family:
-            if other is not kind and (
-                columns := [n for n, family in layout.families.items() if family is other]
-            ):
+            columns = [n for n, family in layout.families.items() if family is other]
+            if columns and other is not kind:
                 listing.note(
                     layout.place,
                     f"the {other} addresses in column {letters(columns)} were not read; "

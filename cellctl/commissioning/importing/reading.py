@@ -11,7 +11,7 @@ from cellctl.commissioning.importing.grid import MAX_ROWS, Row
 from cellctl.commissioning.importing.points import Family, Listing, Place, UnreadableError
 from cellctl.config import encoding
 
-MAX_BYTES = 10_000_000
+_MAX_BYTES = 10_000_000
 _MAX_LINE = 100_000  # characters; an axis in a Logix export takes 5,000
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # Padding, the Ctrl-Z with which DOS ends a file, and the colours of a terminal's log.
@@ -61,11 +61,11 @@ def _read(path: Path) -> bytes:
     if path.is_dir():
         raise UnreadableError("it is a folder; name a file in it, such as IOSTATE.DG")
     try:
-        data = encoding.read_at_most(path, MAX_BYTES)
+        data = encoding.read_at_most(path, _MAX_BYTES)
     except OSError as error:
         raise UnreadableError(f"cannot read it: {error.strerror}") from None
     if data is None:
-        raise UnreadableError(f"it is too large: the limit is {MAX_BYTES // 10**6} MB")
+        raise UnreadableError(f"it is too large: the limit is {_MAX_BYTES // 10**6} MB")
     if not data.strip():
         raise UnreadableError("it is empty")
     if data.startswith(_OLD_OFFICE):

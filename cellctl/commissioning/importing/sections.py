@@ -7,7 +7,7 @@ from itertools import pairwise
 from cellctl.commissioning.importing import addresses, headings
 from cellctl.commissioning.importing.grid import Row, SheetCell
 from cellctl.commissioning.importing.headings import ColumnRole
-from cellctl.commissioning.importing.numbering import NUMBERING, number, pairs
+from cellctl.commissioning.importing.numbering import NUMBERING, Roles, number, pairs
 from cellctl.commissioning.importing.points import Family
 
 _NO_NUMBER = re.compile(r"\W+|\(.*\)|\[.*\]|n/?a|nan|-?inf(?:inity)?|null|none|tbd", re.I)
@@ -18,9 +18,7 @@ _DIRECTION = re.compile(r"(?:\w+ )?(?:in|out)puts?:?", re.I)
 class Section:
     """The rows under one header. Tables may stand side by side in it."""
 
-    roles: dict[int, ColumnRole | None] = field(
-        default_factory=dict
-    )  # of each column with a heading
+    roles: Roles = field(default_factory=dict)  # of each column with a heading
     titles: dict[int, str] = field(default_factory=dict)  # the lowest text above the header
     rows: list[Row] = field(default_factory=list)
     numbered: set[int] = field(default_factory=set)  # columns of numbers under a DI or DO

@@ -69,9 +69,8 @@ class SectionLayout:
 
     def _take_at_its_word(self, kind: Family) -> None:
         """Believe a heading whose cells have no telling shape, as plain Logix tags have not."""
-        for role in (
-            (ColumnRole.ADDRESS, ColumnRole.TAG) if kind is Family.LOGIX else (ColumnRole.ADDRESS,)
-        ):
+        tags = [ColumnRole.TAG] if kind is Family.LOGIX else []
+        for role in (ColumnRole.ADDRESS, *tags):
             if named := [n for n in self._texts if self.roles.get(n) is role]:
                 self.families |= {n: kind for n in named if n not in self.families}
                 return
@@ -124,9 +123,8 @@ class SectionLayout:
         if offered:
             fits = offered.isdisjoint(self.roles.get(n) for n in columns)
         else:
-            fits = self._section.numbered.isdisjoint(columns) and not any(
-                map(self._is_text, columns)
-            )
+            has_text = any(map(self._is_text, columns))
+            fits = self._section.numbered.isdisjoint(columns) and not has_text
         if fits:
             columns += block
 

@@ -23,7 +23,7 @@ from cellctl.commissioning.importing.grid import (
 from cellctl.commissioning.importing.points import Listing, Place, UnreadableError
 from cellctl.model.errors import suggest
 
-MAX_UNPACKED_BYTES = 50_000_000
+_MAX_UNPACKED_BYTES = 50_000_000
 _MAX_PARTS = 2_000
 _MAX_ELEMENTS = 1_000_000
 
@@ -64,9 +64,9 @@ def _vet(data: bytes) -> bool:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
         # zipfile never unpacks more than a part claims, so the claims are a bound.
-        if len(parts) > _MAX_PARTS or sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+        if len(parts) > _MAX_PARTS or sum(part.file_size for part in parts) > _MAX_UNPACKED_BYTES:
             raise UnreadableError(
-                f"it is too large unpacked: the limits are {MAX_UNPACKED_BYTES // 10**6} MB "
+                f"it is too large unpacked: the limits are {_MAX_UNPACKED_BYTES // 10**6} MB "
                 f"and {_MAX_PARTS:,} parts; copy the list to a new workbook"
             )
         for part in parts:

@@ -11,7 +11,7 @@ from cellctl.commissioning.files import replace_file
 from cellctl.commissioning.kit.layout import Options
 from cellctl.model.errors import InputError
 
-RECORD = "cellctl-kit.json"  # the options, and a digest of each file as it was generated
+_RECORD = "cellctl-kit.json"  # the options, and a digest of each file as it was generated
 
 
 class Fate(StrEnum):
@@ -31,7 +31,7 @@ class Record:
 
 def read_record(folder: Path) -> Record:
     try:
-        if (path := _listing(folder).get(RECORD.upper())) is None:
+        if (path := _listing(folder).get(_RECORD.upper())) is None:
             return Record()
         saved = json.loads(path[0].read_bytes())
         record = Record(Options(**saved["options"]), dict(saved["digests"]))
@@ -44,7 +44,7 @@ def read_record(folder: Path) -> Record:
         type(v) is not type(usual[k]) for k, v in asdict(record.options).items()
     ):
         raise InputError(
-            f"{folder / RECORD} is damaged. Delete it and give the same options as before; "
+            f"{folder / _RECORD} is damaged. Delete it and give the same options as before; "
             "every file that differs will then be kept."
         )
     return record
@@ -71,7 +71,7 @@ def write(folder: Path, files: Mapping[str, str], options: Options) -> dict[str,
             if fate in (Fate.ADDED, Fate.UPDATED, Fate.UNCHANGED):
                 digests[name] = _digest(files[name].encode())
         saved = json.dumps(asdict(Record(options, digests)), indent=2) + "\n"
-        replace_file(present.get(RECORD.upper(), [folder / RECORD])[0], saved.encode())
+        replace_file(present.get(_RECORD.upper(), [folder / _RECORD])[0], saved.encode())
     except OSError as error:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
     return {found[name][-1].name if found[name] else name: fate for name, fate in fates.items()}
