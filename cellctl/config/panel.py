@@ -19,13 +19,13 @@ class StackLightSpec(Spec):
     noun: ClassVar[str] = "the stack light"
 
     red: Text | None = None
-    """On while a fault is open."""
+    """On while a fault other than a warning is open."""
     amber: Text | None = None
-    """On while the cell is starved, blocked, held without a fault, or in Manual mode."""
+    """On for a warning, in Manual mode, and while starved, blocked or held without a fault."""
     green: Text | None = None
     """On while the cell produces."""
     horn: Text | None = None
-    """On while a fault is neither acknowledged nor shelved."""
+    """On while a fault other than a warning is neither acknowledged nor shelved."""
 
     def build(self, roles: "Roles") -> StackLight:
         for key, name in self:
