@@ -125,13 +125,15 @@ def test_an_oversized_map_is_refused_unread(tmp_path):
 
 def test_no_garbage_is_collected_while_a_map_is_read():
     entries = "".join(f"  in_{n}: {{device: plc, address: coil:{n}}}\n" for n in range(300))
-    phases = []
+    phases, thresholds = [], gc.get_threshold()
+    gc.set_threshold(700)  # Python's own, which the suite raises
     gc.collect(0)
     gc.callbacks.append(lambda phase, _: phases.append(phase))
     try:
         parse(f"{HEAD}inputs:\n{entries}")
     finally:
         gc.callbacks.pop()
+        gc.set_threshold(*thresholds)
     assert phases.count("start") <= 1  # the one that was put off
 
 
