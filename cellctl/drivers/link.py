@@ -114,9 +114,11 @@ class Link:
         self._work.ring()
 
     @property
-    def resting(self) -> bool:
-        """Whether it is down, or has nothing to do until its next scan."""
-        return self._driver is None or self._work.awaited
+    def rest_s(self) -> float:
+        """For how long it has nothing to do: until its next scan, or for ever while it is down."""
+        if self._driver is None:
+            return math.inf
+        return self._pace.until_due_s if self._work.awaited else 0
 
     async def run(self) -> NoReturn:
         self._limit = TimeLimit()

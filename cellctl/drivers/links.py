@@ -1,6 +1,7 @@
 """All the links of a cell, and the choice of a driver for each."""
 
 import asyncio
+import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -81,8 +82,9 @@ class Links:
         for name, batch in by_device.items():
             self._links[name].send(batch)
 
-    def resting(self) -> bool:
-        return all(link.resting for link in self._links.values())
+    def rest_s(self) -> float:
+        """Return for how long no link has anything to do, which is 0 while any is at work."""
+        return min((link.rest_s for link in self._links.values()), default=math.inf)
 
     def scan_us(self, device: str) -> int:
         """Return how long the device's latest scan took."""

@@ -35,6 +35,10 @@ class Pace:
     def ready(self) -> bool:
         return self._due or (self.asked and self._extras > 0)
 
+    @property
+    def until_due_s(self) -> float:
+        return max(0, self._timer.when() - asyncio.get_running_loop().time()) if self._timer else 0
+
     def begin_scan(self) -> bool:
         """Use up the turn, and return whether this scan was asked for."""
         if not self._due:

@@ -1,6 +1,6 @@
 """The step: one frame in; writes, events and the next wake-up out."""
 
-from collections.abc import Awaitable, Callable, Mapping, Set
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Set
 from typing import Any
 
 from cellctl.engine import custody, monitors, panel, proofs, recovering, snapshots
@@ -101,9 +101,11 @@ class Engine:
         core, completed = self._core, self._completed
         return describe_cell(core, self._cycle, self._commands, completed, now_us, logged)
 
-    def signals(self, now_us: int, read_us: Mapping[str, int]) -> dict[str, SignalStatus]:
-        """Describe the signals, given when each device was last read."""
-        return describe_signals(self._core, now_us, read_us)
+    def signals(
+        self, names: Iterable[str], now_us: int, read_us: Mapping[str, int]
+    ) -> dict[str, SignalStatus]:
+        """Describe these signals, given when each device was last read."""
+        return describe_signals(self._core, names, now_us, read_us)
 
     def explain(self) -> tuple[list[str], list[str]]:
         """Return what the program last looked at, in words and as the names of signals."""

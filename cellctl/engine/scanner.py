@@ -4,7 +4,7 @@ The live service and the simulated bench both drive the engine through this, eac
 clock.
 """
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any
 
@@ -32,7 +32,7 @@ class Scanner:
         self._journal_problem = ""
         self._answers: list[CallResult] = []
         self._notices: dict[str, Sequence[Notice]] = {}
-        self._news = True
+        self.has_news = True  # something has come that the engine must see at once
         self._last_command = 0
         self._liveness = Liveness(self._map)
         # A signature's neighbour may be anything; all that matters is whether it matches.
@@ -59,7 +59,7 @@ class Scanner:
                 self._report_down(device, reason)
             return
         awaited_us = self._last.awaited_reads.get(device) if self._last else None
-        self._news |= (
+        self.has_news |= (
             bool(self._readings)
             or (awaited_us is not None and sent_us > awaited_us)
             or device not in self._live
@@ -78,39 +78,39 @@ class Scanner:
         self._report_down(device, reason)
 
     def _report_down(self, device: str, reason: str) -> None:
-        self._news |= device not in self._down
+        self.has_news |= device not in self._down
         self._down[device] = reason
 
     def on_results(self, results: Sequence[WriteResult]) -> None:
         self._results += results
-        self._news |= bool(results)
+        self.has_news |= bool(results)
 
     def on_answer(self, answer: CallResult) -> None:
         self._answers.append(answer)
-        self._news = True
+        self.has_news = True
 
     def on_journal(self, logged: int, problem: str) -> None:
         awaited = self._last.awaited_event if self._last else None
-        self._news |= bool(problem) != bool(self._journal_problem)
-        self._news |= awaited is not None and logged >= awaited
+        self.has_news |= bool(problem) != bool(self._journal_problem)
+        self.has_news |= awaited is not None and logged >= awaited
         self._logged, self._journal_problem = logged, problem
 
     def on_notices(self, topic: str, notices: Sequence[Notice]) -> None:
         """Replace the warnings on one topic. Those that are left out are over."""
-        self._news |= list(notices) != list(self._notices.get(topic, ()))
+        self.has_news |= list(notices) != list(self._notices.get(topic, ()))
         self._notices[topic] = notices
 
     def on_command(self, name: str, user: str, args: dict[str, Any]) -> int:
         """Queue a command, and return the id that its reply will carry."""
         self._last_command += 1
         self._commands.append(Command(self._last_command, name, user, args))
-        self._news = True
+        self.has_news = True
         return self._last_command
 
     @property
     def deadline_us(self) -> int | None:
         """When the engine must step if every link stays up and no more news comes."""
-        return 0 if self._news or self._last is None else self._last.deadline_us
+        return 0 if self.has_news or self._last is None else self._last.deadline_us
 
     @property
     def due_us(self) -> int | None:
@@ -144,7 +144,7 @@ class Scanner:
             self._answers,
         )
         self._readings, self._commands, self._results, self._answers = {}, [], [], []
-        self._news = False
+        self.has_news = False
         self._last = self.engine.step(frame)
         self._live = self._fresh_as_of.keys() - self.engine.stale
         return self._last
@@ -170,15 +170,17 @@ class Scanner:
 
     def status(self, now_us: int, *, with_signals: bool = True) -> CellStatus:
         status = self.engine.status(now_us, self._logged)
-        return replace(status, signals=self._signals(now_us)) if with_signals else status
+        if with_signals:
+            return replace(status, signals=self.signals(now_us, self._map.shown))
+        return status
 
     def manual(self) -> ManualStatus:
         return self.engine.manual()
 
-    def _signals(self, now_us: int) -> dict[str, SignalStatus]:
-        signals = self.engine.signals(now_us, self._fresh_as_of)
-        for name, (raw, problem) in self._beat_readings.items():
-            signal = self._map.signals[name]
+    def signals(self, now_us: int, names: Iterable[str]) -> dict[str, SignalStatus]:
+        signals = self.engine.signals(names, now_us, self._fresh_as_of)
+        for name in self._beat_readings.keys() & signals.keys():
+            signal, (raw, problem) = self._map.signals[name], self._beat_readings[name]
             if raw is None:
                 signals[name] = replace(signals[name], quality=Quality.BAD, problem=problem)
             elif signal.device in self._live:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from cellctl.checks import Check
@@ -75,13 +75,13 @@ def describe_cell(
 
 
 def describe_signals(
-    core: Core, now_us: int, read_us: Mapping[str, int]
+    core: Core, names: Iterable[str], now_us: int, read_us: Mapping[str, int]
 ) -> dict[str, SignalStatus]:
     def ms_since(then_us: int | None) -> int | None:
         return None if then_us is None else max(0, now_us - then_us) // 1000
 
     signals = {}
-    for name in core.map.shown:
+    for name in names:
         sample = core.image.sample(name)
         ages = ms_since(read_us.get(sample.signal.device)), ms_since(core.image.changed_us(name))
         signals[name] = SignalStatus(

@@ -1,13 +1,13 @@
 """All that the HMI knows of the service."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Protocol
 
 from cellctl.hmi.security.accounts import Account
 from cellctl.model.cellmap import CellMap
 from cellctl.model.simulation import FailureKind
-from cellctl.model.status import CellStatus, ManualStatus
+from cellctl.model.status import CellStatus, ManualStatus, SignalStatus
 from cellctl.sim import World
 
 
@@ -17,6 +17,9 @@ class Backend(Protocol):
 
     def status(self, *, with_signals: bool = True) -> CellStatus:
         """Return the cell's state. Called often and on the event loop, so it must be cheap."""
+
+    def signals(self, names: Iterable[str]) -> dict[str, SignalStatus]:
+        """Return the state of some of the signals that the map shows."""
 
     def manual(self) -> ManualStatus:
         """Return the controls of Manual mode."""

@@ -8,7 +8,7 @@ from cellctl.model.signals import Quality, Value
 from cellctl.model.simulation import SimAction
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # not frozen, which would triple the cost of describing thousands
 class SignalStatus:
     value: Value | None  # logical; None unless the quality is good
     quality: Quality

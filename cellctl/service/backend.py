@@ -1,6 +1,6 @@
 """What the HMI may see and do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from cellctl.drivers import now_us
 from cellctl.journal import Journal
 from cellctl.model.cellmap import CellMap
 from cellctl.model.simulation import FailureKind
-from cellctl.model.status import CellStatus, Control, ManualStatus
+from cellctl.model.status import CellStatus, Control, ManualStatus, SignalStatus
 from cellctl.proving.fingerprint import acceptance_warning
 from cellctl.proving.worlds import with_sim_actions
 from cellctl.service.forwarding import Forwarding
@@ -65,6 +65,9 @@ class ServiceBackend:
             refusals: dict[str, str | None] = dict.fromkeys(status.refusals, _WATCH_ONLY)
             return replace(status, refusals=refusals, waiting_for=_WATCH_ONLY, recoveries=[])
         return status
+
+    def signals(self, names: Iterable[str]) -> dict[str, SignalStatus]:
+        return self._supervisor.scanner.signals(now_us(), names)
 
     def manual(self) -> ManualStatus:
         manual = self._supervisor.scanner.manual()

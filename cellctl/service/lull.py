@@ -1,34 +1,45 @@
 """The quiet between one scan and the next, for work that shares the event loop with them."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
 
-LONGEST_WAIT_S = 0.02  # a slow scan leaves time enough, and links that are down make no scans
+ROOM_S = 0.001  # a piece of work should be over in less
+LONGEST_WAIT_S = 0.02  # links that are always at work must not freeze the HMI
 
 
 class Lull:
-    def __init__(self, links_rest: Callable[[], bool]) -> None:
-        self._links_rest = links_rest
+    """Does one piece of work at a time, each where it is least likely to delay a scan."""
+
+    def __init__(self, rest_s: Callable[[], float]) -> None:
+        """`rest_s` says for how long the links have nothing to do."""
+        self._rest_s = rest_s
         self._loop = asyncio.get_running_loop()
-        self._waiting: list[Callable[[], object]] = []
+        self._waiting: deque[Callable[[], object]] = deque()
         self._timer: asyncio.TimerHandle | None = None
 
     def call(self, work: Callable[[], object]) -> None:
-        """Call `work` when a scan has just ended with nothing to answer, or else soon."""
+        """Call `work` when there is room for it, or a scan has just ended, or else soon."""
         self._waiting.append(work)
-        self._timer = self._timer or self._loop.call_later(LONGEST_WAIT_S, self._begin)
+        if len(self._waiting) == 1:
+            self._wait()
 
     def on_scan(self) -> None:
         if self._waiting:
-            self._loop.call_soon(self._look)  # by then the link has gone on, or come to rest
+            self._loop.call_soon(self._look, 0)  # by then the link has gone on, or come to rest
 
-    def _look(self) -> None:
-        if self._links_rest():
-            self._begin()
+    def _wait(self) -> None:
+        self._timer = self._loop.call_later(LONGEST_WAIT_S, self._do_next)
+        self._loop.call_soon(self._look, ROOM_S)
 
-    def _begin(self) -> None:
+    def _look(self, room_s: float) -> None:
+        if self._waiting and self._rest_s() > room_s:
+            self._do_next()
+
+    def _do_next(self) -> None:
         if self._timer:
             self._timer.cancel()
-        waiting, self._waiting, self._timer = self._waiting, [], None
-        for work in waiting:
-            self._loop.call_soon(work)
+        work = self._waiting.popleft()
+        if self._waiting:
+            self._wait()
+        work()

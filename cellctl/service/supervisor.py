@@ -39,12 +39,13 @@ class Supervisor:
         self._unheard = {name for name, signals in wired.signals_by_device.items() if signals}
         self._stopping = False
         self._links = Links(wired, self, read_only=read_only)
-        self.lull = Lull(self._links.resting)
+        self.lull = Lull(self._links.rest_s)
         self._caller = Caller(wired, self._on_answer, read_only=read_only)
         self._writer = Writer(journal, self._on_journal_progress)
         self.scanner = Scanner(engine, self._writer.logged)
         self.counters = Counters(wired.scanned, self._writer.logged)
         self._wrote_us: int | None = None  # when the links were last handed a step's writes
+        self._unbooked: Step | None = None  # its writes are going out, and the rest must wait
         self._replies: dict[int, asyncio.Future[str | None]] = {}
         self._timer: asyncio.TimerHandle | None = None
         self._timer_us = 0
@@ -76,6 +77,7 @@ class Supervisor:
             await self._caller.close()
             if crashed and not self._read_only:
                 _warn_of(await write_stop_levels(self._wired, SHUTDOWN_S))
+            self._book()
             self.scanner.engine.close()
             if not await asyncio.to_thread(self._writer.close, SHUTDOWN_S):
                 log.error("the journal lacks the last events", problem=self._writer.problem)
@@ -125,7 +127,8 @@ class Supervisor:
         arrived_us, self._wrote_us = now_us(), None
         self._unheard.discard(device)
         self.scanner.on_read(device, sent_us, changed)
-        self._turn()
+        if self.scanner.has_news:  # or else the timer knows of all that can fall due
+            self._turn()
         self.counters.scans[device].observe(self._links.scan_us(device))
         if self._wrote_us is not None:
             self.counters.reactions[device].observe(self._wrote_us - arrived_us)
@@ -156,22 +159,29 @@ class Supervisor:
         if self._ended.done():
             return
         try:
+            stepped = self._book()
             self.scanner.on_journal(self._writer.logged, self._writer.problem)
-            if step := self.scanner.step(now_us()):
-                self._carry_out(step)
+            self._unbooked = step = self.scanner.step(now_us())
+            if step and step.writes:
+                self._links.send(step.writes)
+                self._wrote_us = now_us()
+                self._loop.call_soon(self._turn)  # by then they are on the wire
+                return
+            stepped |= self._book()
             self._turned_us = now_us()
             self.counters.turns += 1
             if beats := self.scanner.beat(self._turned_us):
                 self._links.send(beats)
-            if step or self._timer is None:  # without a step, nothing has come to be due sooner
+            if stepped or self._timer is None:  # without a step, nothing has come to be due sooner
                 self._plan(self._turned_us)
         except Exception as error:
             self._ended.set_exception(error)
 
-    def _carry_out(self, step: Step) -> None:
-        if step.writes:
-            self._links.send(step.writes)  # first: a hold never waits for anything else
-            self._wrote_us = now_us()
+    def _book(self) -> bool:
+        """Carry out all of the latest step but its writes. Return False if that has been done."""
+        step, self._unbooked = self._unbooked, None
+        if step is None:
+            return False
         self._caller.send(step.calls)
         self._writer.submit(step)
         for reply in step.replies:
@@ -183,6 +193,7 @@ class Supervisor:
                 log.warning("fault", id=data["id"], code=data["code"], message=data["message"])
             elif kind is Kind.STATE:
                 log.debug("state", state=data["state"])
+        return True
 
     def _plan(self, time_us: int) -> None:
         """Ask for the reads that the engine waits on, and set the timer for the next turn."""

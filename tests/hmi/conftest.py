@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -74,7 +75,7 @@ class FakeBackend:
         self.received = []
         self.notes = []
         self.looks = 0
-        self.map = None
+        self.map = SimpleNamespace(shown=tuple(HELD.signals))
 
     def change(self, **changes):
         self.cell = replace(self.cell, **changes)
@@ -85,6 +86,9 @@ class FakeBackend:
     def status(self, *, with_signals=True):
         self.looks += 1
         return self.cell if with_signals else replace(self.cell, signals={})
+
+    def signals(self, names):
+        return {name: self.cell.signals[name] for name in names}
 
     def manual(self):
         lists = {name: [] for name in ("modes", "program", "moves", "jaws", "forceable")}

@@ -6,12 +6,14 @@ import socket
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import pytest
+from pydantic_core import to_jsonable_python
 
 from cellctl.hmi import bind, connection, feed, serve, server
 from cellctl.hmi.feed import Feed
 from cellctl.hmi.routes import stream
 from cellctl.hmi.ticks import Ticks
-from cellctl.model.status import Showing
+from cellctl.model.signals import Quality
+from cellctl.model.status import Showing, SignalStatus
 
 PATIENCE_S = 30
 GET = "GET {} HTTP/1.0\r\nAuthorization: Bearer {}\r\n\r\n"  # 1.0, so that nothing is chunked
@@ -103,6 +105,24 @@ async def test_one_status_serves_all_each_gets_the_latest_and_none_is_built_for_
     looks = backend.looks
     await asyncio.sleep(0.05)
     assert backend.looks == looks
+
+
+@pytest.mark.parametrize("count", [0, 1, 33, 2000])
+async def test_signals_are_described_a_few_at_a_time_and_arrive_whole(backend, count):
+    signals = {f'in "{n}"': SignalStatus(n, Quality.GOOD) for n in range(count)}
+    backend.change(signals=signals)
+    backend.map.shown, asked, between = tuple(signals), [], []
+    backend.signals = lambda names: asked.append(len(names)) or {n: signals[n] for n in names}
+
+    def defer(work):
+        between.append(len(asked))
+        asyncio.get_running_loop().call_soon(work)
+
+    with Feed(backend, Ticks(), defer).listening(signals=True) as listener:
+        status = json.loads((await listener.next()).removeprefix(b"data: "))["status"]
+    assert status == to_jsonable_python(backend.cell)
+    assert max(asked, default=0) == {0: 0, 1: 1, 33: 32, 2000: 250}[count]
+    assert set(between) == set(range(len(asked) + 1))  # a scan could run between any two
 
 
 async def test_a_stream_says_that_the_program_has_shown_something_but_not_what(backend):
