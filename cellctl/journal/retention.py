@@ -73,6 +73,18 @@ def prune(
     return result
 
 
+def is_crowded(path: Path, retention: Retention) -> bool:
+    """Tell, without opening it, whether a journal may have to be pruned for its size."""
+    try:
+        return path.stat().st_size + _wal_bytes(path) > _target_bytes(retention)
+    except OSError:
+        return True  # a pass will say what is wrong
+
+
+def _target_bytes(retention: Retention) -> float:
+    return FILL * retention.max_bytes - WAL_BYTES
+
+
 def megabytes(size: int) -> str:
     return f"{size / 1e6:,.1f} MB"
 
@@ -91,7 +103,7 @@ class _Pass:
         self._shared = shared
         self._result = result
         self._until_s = until_s
-        self._target_bytes = FILL * retention.max_bytes - WAL_BYTES
+        self._target_bytes = _target_bytes(retention)
         self._supposed_freed = 0
         with shared.transaction() as connection:
             self._cell = cell = queries.cell_of(connection)

@@ -1,4 +1,4 @@
-"""Looks for drift every few minutes, in the reader's process, and warns of what it finds."""
+"""Looks for drift every few minutes, in another process, and warns of what it finds."""
 
 import asyncio
 import json
@@ -15,7 +15,7 @@ from cellctl.reports.drift import SLOWING, Drift, find_drift
 from cellctl.reports.site import Site
 from cellctl.service.reader import Reader
 
-CHECK_S = 150  # less than the reader's idle time, so that each check does not start a process
+CHECK_S = 300
 
 _STROKES = {"grip": "time to close", "release": "time to open"}
 

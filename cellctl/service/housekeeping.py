@@ -1,4 +1,4 @@
-"""Retention from a process of low priority: every minute for the service, or once by hand."""
+"""Retention from a process of low priority: now and then for the service, or once by hand."""
 
 import asyncio
 import json
@@ -10,13 +10,14 @@ from typing import Any
 
 import structlog
 
-from cellctl.journal.retention import Pruned, Retention, megabytes, prune
+from cellctl.journal.retention import Pruned, Retention, is_crowded, megabytes, prune
 from cellctl.model.errors import InputError
 from cellctl.model.frames import Notice
 from cellctl.service.reader import Reader
 
 FIRST_S = 15  # start-up has enough to do
 EVERY_S = 60
+ROOMY_TURNS = 10  # of those between two passes, while the journal is well under its limit
 PASS_S = 20  # a backlog takes many passes, so that a hung one can be told from a busy one
 _WEEK_S = 7 * 24 * 3600
 
@@ -28,7 +29,7 @@ _Warn = Callable[[str, Sequence[Notice]], None]
 @asynccontextmanager
 async def housekeeping(journal: Path, retention: Retention, warn: _Warn) -> AsyncIterator[None]:
     # Not the HMI's reader: nobody's page should queue behind this.
-    async with Reader(limit_s=PASS_S + 300, takes_locks=True) as reader:
+    async with Reader(limit_s=PASS_S + 300, idle_s=1, takes_locks=True) as reader:
         task = asyncio.create_task(_keep(reader, journal, retention, warn))
         try:
             yield
@@ -58,7 +59,10 @@ async def _keep(reader: Reader, journal: Path, retention: Retention, warn: _Warn
             if not done.finished:
                 continue
             warn("retention", _notices(journal, retention, done))
-        await asyncio.sleep(EVERY_S)
+        for _ in range(ROOMY_TURNS):  # each pass starts a process
+            await asyncio.sleep(EVERY_S)
+            if is_crowded(journal, retention):
+                break
 
 
 async def _aside(reader: Reader, journal: Path, retention: Retention, **options: Any) -> Pruned:

@@ -22,7 +22,7 @@ class Reader:
         self,
         *,
         limit_s: float = 30,
-        idle_s: float = 180,
+        idle_s: float = 30,
         most_waiting: int = 8,
         takes_locks: bool = False,
     ) -> None:
