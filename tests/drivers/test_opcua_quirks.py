@@ -120,6 +120,18 @@ async def test_a_range_that_is_refused_whole_is_split(monkeypatch):
         assert client.values == {"r3": 30, "r4": None}
 
 
+@pytest.mark.parametrize("subscribe", [True, False])
+async def test_an_array_that_turns_up_is_read_in_the_scan_that_finds_it(monkeypatch, subscribe):
+    read = Variable.read
+    missing = ua.DataValue(StatusCode=ua.StatusCode(ua.StatusCodes.BadNodeIdUnknown))
+    monkeypatch.setattr(Variable, "read", lambda *_: missing)
+    server = simulated(Terminals(r3=30, r4=40), ARRAY, subscribe=subscribe)
+    async with server as served, by_hand(served) as scans:
+        assert await scans.scan() == {"r3": None, "r4": None}
+        monkeypatch.setattr(Variable, "read", read)
+        assert await scans.scan() == {"r3": 30, "r4": 40}
+
+
 async def test_a_limit_that_the_server_does_not_state_is_found(monkeypatch):
     read = Nodes.read
 

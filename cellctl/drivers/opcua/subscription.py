@@ -65,7 +65,7 @@ class Subscription:
 
     def unchanged_until(self, block: Block) -> int:
         """Return the latest time at which the block is known to have held what was last read."""
-        if self._notified.get(block) == block.content:
+        if block.content is not None and self._notified.get(block) == block.content:
             return max(block.asked_us, self._complete_as_of_us)
         return 0
 
