@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -80,11 +81,12 @@ def _certificate(data: bytes) -> x509.Certificate:
     load = x509.load_pem_x509_certificate if _PEM in data else x509.load_der_x509_certificate
     try:
         certificate = load(data)
-    except ValueError:
+    except (ValueError, x509.InvalidVersion):
         raise ValueError("it is not a certificate in PEM or DER") from None
-    if not isinstance(certificate.public_key(), RSAPublicKey):
-        raise ValueError("its key is not RSA")
-    return certificate
+    with suppress(UnsupportedAlgorithm):
+        if isinstance(certificate.public_key(), RSAPublicKey):
+            return certificate
+    raise ValueError("its key is not RSA")
 
 
 def _own_certificate(data: bytes) -> x509.Certificate:
@@ -99,6 +101,8 @@ def _uris(certificate: x509.Certificate) -> list[str]:
         names = certificate.extensions.get_extension_for_class(x509.SubjectAlternativeName)
     except x509.ExtensionNotFound:
         return []
+    except (ValueError, x509.DuplicateExtension, x509.UnsupportedGeneralNameType):
+        raise ValueError("its extensions cannot be read") from None
     return names.value.get_values_for_type(x509.UniformResourceIdentifier)
 
 
