@@ -23,7 +23,10 @@ def fingerprint(cellmap: CellMap) -> str:
         path = files.pop()
         if (name := path.relative_to(folder).as_posix()) in sources:
             continue
-        sources[name] = path.read_bytes().replace(b"\r\n", b"\n")
+        try:
+            sources[name] = path.read_bytes().replace(b"\r\n", b"\n")
+        except OSError:  # such as an editor's lock, a link to nothing. Python cannot import it
+            continue
         # A folder counts once it is imported: the others may be a whole virtual environment.
         text = program.text if path == program.path else sources[name].decode(errors="replace")
         for line in _IMPORT.findall(text):

@@ -194,3 +194,12 @@ def test_the_fingerprint_covers_a_package_that_the_program_imports(tmp_path):
     assert fingerprint(load_map(cellmap)) == before
     (tmp_path / "logic" / "limits.py").write_text("MOST = 2\n")
     assert fingerprint(load_map(cellmap)) != before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a symbolic link needs a privilege there")
+def test_the_fingerprint_passes_over_what_python_could_not_import(tmp_path):
+    cellmap = load_map(write_press(tmp_path, CAREFUL))
+    before = fingerprint(cellmap)
+    (tmp_path / ".#program.py").symlink_to("ann@panel.4242")  # as Emacs marks an unsaved file
+    (tmp_path / "old.py").mkdir()
+    assert fingerprint(cellmap) == before
