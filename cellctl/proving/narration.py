@@ -31,9 +31,7 @@ _PLAIN = {
 }
 
 
-def describe_decision(decision: list[Any] | None) -> str:
-    if decision is None:
-        return "nothing"
+def describe_decision(decision: list[Any]) -> str:
     kind, data = decision
     if kind == "write":
         return f"write {show(data['raw'])} to {data['signal']}"
