@@ -161,7 +161,8 @@ class Link:
                 await self._write_queued(driver)
                 if self._queue:
                     await asyncio.sleep(0)  # a write that the driver itself refuses never suspends
-            if self._pace.ready:
+            # The second write of a handshake goes before the first is read back.
+            if self._pace.due or (self._pace.ready and not self._queue):
                 await self._scan(driver)
             elif not self._queue:
                 await self._work.wait()

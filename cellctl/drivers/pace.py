@@ -17,7 +17,7 @@ class Pace:
         self._period_s = scan_ms / 1000
         self._wake = wake
         self._timer: asyncio.TimerHandle | None = None
-        self._due = False
+        self.due = False  # a scan on the grid has yet to start
         self._extras = 0
         self.asked = False  # somebody waits for a scan that has not started yet
 
@@ -33,7 +33,7 @@ class Pace:
 
     @property
     def ready(self) -> bool:
-        return self._due or (self.asked and self._extras > 0)
+        return self.due or (self.asked and self._extras > 0)
 
     @property
     def until_due_s(self) -> float:
@@ -41,9 +41,9 @@ class Pace:
 
     def begin_scan(self) -> bool:
         """Use up the turn, and return whether this scan was asked for."""
-        if not self._due:
+        if not self.due:
             self._extras -= 1
-        asked, self.asked, self._due = self.asked, False, False
+        asked, self.asked, self.due = self.asked, False, False
         return asked
 
     def _tick(self, planned_s: float) -> None:
@@ -52,5 +52,5 @@ class Pace:
         missed = max(0, (loop.time() - planned_s) // self._period_s)
         next_s = planned_s + (missed + 1) * self._period_s
         self._timer = loop.call_at(next_s, self._tick, next_s)
-        self._due, self._extras = True, EXTRA_SCANS
+        self.due, self._extras = True, EXTRA_SCANS
         self._wake()

@@ -78,13 +78,13 @@ async def running(
     async with AsyncExitStack() as stack:
         journal = stack.enter_context(Journal.open(db, create=True))
         restored = journal.claim(cellmap.cell, mode)
-        wired, plant = cellmap, None
+        wired, live = cellmap, None
         if simulated and world:
             if (parts := parts_left(restored)) is not None:
                 world = simulated.world(cellmap, parts)
                 restack_as_left(world, cellmap, restored)
-            plant = LiveWorld(world)
-            wired = await stack.enter_async_context(serve(cellmap, plant, free_ports=True))
+            live = LiveWorld(world)
+            wired = await stack.enter_async_context(serve(cellmap, live, free_ports=True))
         run = Run(__version__, str(cellmap.path), cellmap.text, cellmap.program, program.text)
         journal.begin_run(run)
         engine = Engine.boot(cellmap, program.function, restored)
@@ -92,7 +92,7 @@ async def running(
         forwarder = forwarding_to(plant_db, journal, supervisor.warn)
         forwarding = await stack.enter_async_context(forwarder)
         reader = await stack.enter_async_context(Reader())
-        backend = ServiceBackend(supervisor, journal, mode, plant, reader, forwarding)
+        backend = ServiceBackend(supervisor, journal, mode, live, reader, forwarding)
         sessions = hmi.Sessions()
         # Slow imports are over before scanning begins, and the cell stops before the HMI does.
         app = hmi.create_app(backend, sessions, hosts=hosts, defer=supervisor.lull.call)
@@ -105,7 +105,7 @@ async def running(
         stack.enter_context(frozen_memory())
         stop = asyncio.Event()
         supervising = asyncio.create_task(supervisor.run(stop))
-        failures = [supervising, plant.failed] if plant else [supervising]
+        failures = [supervising, live.failed] if live else [supervising]
         url = _url(listener, "https" if tls else "http")
         try:
             yield Service(url, backend, sessions, restored, list(failures))

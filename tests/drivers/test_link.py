@@ -250,6 +250,20 @@ async def test_writes_go_in_order_and_a_scan_follows(plc):
     assert heard.calls == ["read", "results", "results", "read"]
 
 
+async def test_a_write_that_answers_a_result_goes_before_the_read_back(plc):
+    class Handshaking(Recorder):
+        def on_results(self, results):
+            if results[0].id == 1:
+                self.links.send([Write(2, "a", True)])
+
+    async with running(one_device(NEVER_MS), Handshaking()) as (links, heard):
+        await heard.scans()
+        plc.calls.clear()
+        links.send([Write(1, "b", 7)])
+        await heard.scans()
+    assert plc.calls[:4] == ["write", "write", "read 0", "read 1"]
+
+
 async def test_a_write_does_not_wait_for_the_rest_of_a_scan(plc):
     async with running(one_device()) as (links, heard):
         await heard.scans()

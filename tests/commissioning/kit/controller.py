@@ -6,6 +6,7 @@ A taught X of 1000 times n stands for the n-th place of `poses`; the rest of X a
 import re
 from dataclasses import dataclass
 
+from cellctl.sim import Offset
 from cellctl.wire import fanuc
 from cellctl.wire.modbus_profile import resolve
 from tests.commissioning.kit.language import load, require
@@ -239,7 +240,7 @@ class Controller:
         assert 1 <= speed <= (2000 if straight else 100)
         self.moves.append((target.name, straight, tool, speed, shift[:3], turn[5]))
         mechanics = self.world.mechanics
-        mechanics.offset_mm = tuple(shift[:2])
+        mechanics.offset = Offset(*shift[:3], turn[5])
         mechanics.set_off(self.standing, target, tool, straight=straight)
         self.standing = None
         self.motion = Motion(target, self.move_ms * (500 if straight else 100) / speed)
