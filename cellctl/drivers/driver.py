@@ -1,5 +1,8 @@
 """What a protocol must provide. Timing, queueing and reconnection are the link's business."""
 
+import socket
+import struct
+import sys
 import time
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
@@ -11,6 +14,16 @@ from cellctl.model.signals import Reading
 def now_us() -> int:
     """Read the one clock of the live service. `time.monotonic` ticks every 16 ms on Windows."""
     return time.perf_counter_ns() // 1000
+
+
+def discard_on_close(link: socket.socket) -> None:
+    """Have the system drop what is still unsent when the socket closes.
+
+    After an ordinary close it goes on retransmitting, so a write that was given up behind a pulled
+    cable would act when the cable came back.
+    """
+    no_linger = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
+    link.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, no_linger)
 
 
 class LinkError(Exception):

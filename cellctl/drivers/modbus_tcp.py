@@ -7,16 +7,14 @@ does not say why it could not connect.
 
 import asyncio
 import logging
-import socket
 import struct
-import sys
 from typing import NamedTuple, cast
 
 from pymodbus.framer import FramerSocket
 from pymodbus.pdu import DecodePDU, ModbusPDU
 
 from cellctl.drivers.bell import Bell
-from cellctl.drivers.driver import LinkError
+from cellctl.drivers.driver import LinkError, discard_on_close
 from cellctl.model.frames import Outcome
 
 # At debug level it would print every reply of every scan.
@@ -29,7 +27,6 @@ _LAST_TRANSACTION = 0xFFFF
 _EXCEPTION_FLAG = 0x80
 _ECHO_BYTES = 5  # of a multiple write: the function, address and count
 _READ_BITS, _READ_REGISTERS, _WRITE_REGISTERS = (1, 2), (3, 4), 16
-_NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 _EXCEPTIONS = {
     0x01: "illegal function",
     0x02: "illegal address",
@@ -83,10 +80,7 @@ class Connection(asyncio.BufferedProtocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
-        # After an ordinary close the system goes on retransmitting, so a write that was given up
-        # behind a pulled cable would act when the cable came back. This makes it discard instead.
-        link = transport.get_extra_info("socket")
-        link.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _NO_LINGER)
+        discard_on_close(transport.get_extra_info("socket"))
 
     def get_buffer(self, sizehint: int) -> memoryview:
         return self._buffer[self._filled :]

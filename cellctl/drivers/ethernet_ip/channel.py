@@ -6,11 +6,10 @@ value. It also spins forever on a peer that closes in the middle of a frame.
 
 import socket
 import struct
-import sys
 import threading
 from contextlib import suppress
 
-from cellctl.drivers.driver import LinkError, now_us
+from cellctl.drivers.driver import LinkError, discard_on_close, now_us
 from cellctl.model.frames import Outcome
 
 _HEADER = struct.Struct("<HHII8sI")  # command, length, session, status, context, options
@@ -22,7 +21,6 @@ _FIRST_ITEM = _HEADER.size + 8
 # Waiting in slices lets the thread close its own socket. From another thread that is a race for
 # the descriptor, and whether it ends the wait depends on the system.
 _SLICE_S = 0.02
-_NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 
 
 class Channel:
@@ -37,9 +35,7 @@ class Channel:
         self._sent = b""
         self._count = 0
         connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        # After an ordinary close the system goes on retransmitting, so a write that was given up
-        # behind a pulled cable would act when the cable came back. This makes it discard instead.
-        connected.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _NO_LINGER)
+        discard_on_close(connected)
 
     def abort(self) -> None:
         """Once this returns nothing more is sent, and a wait for a reply soon ends."""

@@ -5,9 +5,6 @@ which probe the server and make subscriptions anew behind the link's back.
 """
 
 import asyncio
-import socket
-import struct
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
@@ -21,7 +18,7 @@ from asyncua.ua.object_ids import ObjectIds
 from asyncua.ua.ua_binary import struct_from_binary
 from asyncua.ua.uaerrors import UaStatusCodeError
 
-from cellctl.drivers.driver import LinkError, now_us
+from cellctl.drivers.driver import LinkError, discard_on_close, now_us
 from cellctl.drivers.opcua.credentials import Credentials
 from cellctl.model.devices import OpcUaDevice
 from cellctl.model.frames import Outcome
@@ -34,7 +31,6 @@ MOST_NODES = 200  # in one request, since coding it holds up every other device
 
 _T = TypeVar("_T")
 _LINK_DECIDES_S = 3600  # asyncua needs a time limit, but the link's is the one that counts
-_RESET_ON_CLOSE = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 _POLICIES: dict[str, Any] = {
     "Basic256Sha256": security_policies.SecurityPolicyBasic256Sha256,
     "Aes128_Sha256_RsaOaep": security_policies.SecurityPolicyAes128Sha256RsaOaep,
@@ -124,10 +120,8 @@ class Session:
                             await self._protocol.close_secure_channel()
         finally:
             if transport := self._protocol.transport:
-                # After a plain close, the system would deliver an old write once the cable is back.
                 with suppress(OSError):
-                    raw = transport.get_extra_info("socket")
-                    raw.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSE)
+                    discard_on_close(transport.get_extra_info("socket"))
                 transport.abort()
             await asyncio.sleep(0)  # the transport closes its socket
 
