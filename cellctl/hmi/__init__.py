@@ -12,7 +12,7 @@ from cellctl.hmi.security.tls import load_tls
 if TYPE_CHECKING:
     from cellctl.hmi.app import create_app
     from cellctl.hmi.security.origins import host_name
-    from cellctl.hmi.server import bind, serve
+    from cellctl.hmi.server import bind, serve, warm_up
 
 __all__ = [
     "Backend",
@@ -25,6 +25,7 @@ __all__ = [
     "load_tls",
     "revoking",
     "serve",
+    "warm_up",
 ]
 
 # FastAPI and uvicorn are slow to import, and a command that serves nothing should not wait.
@@ -33,6 +34,7 @@ _ON_DEMAND = {
     "host_name": "security.origins",
     "bind": "server",
     "serve": "server",
+    "warm_up": "server",
 }
 
 if not TYPE_CHECKING:  # hidden so that a type checker still notices a misspelt name

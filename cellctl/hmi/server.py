@@ -9,7 +9,10 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 
+import anyio
+import anyio.lowlevel
 import uvicorn
+from fastapi import FastAPI
 from starlette.types import ASGIApp
 
 from cellctl.hmi.connection import REQUEST_S, Connection
@@ -60,6 +63,15 @@ def _listen(host: str, port: int) -> socket.socket:
         sock.listen()
         on_failure.pop_all()
     return sock
+
+
+async def warm_up(app: FastAPI) -> None:
+    """Do now what FastAPI leaves for first requests, which would stall a scan for 0.1 s."""
+    app.openapi()
+    nowhere = {"type": "http", "method": "GET", "path": "/nowhere", "headers": []}
+    for route in app.routes:
+        route.matches(nowhere)  # a router prepares its routes when it is first asked
+    await anyio.lowlevel.checkpoint()  # which imports its support for asyncio
 
 
 @asynccontextmanager

@@ -96,6 +96,7 @@ async def running(
         sessions = hmi.Sessions()
         # Slow imports are over before scanning begins, and the cell stops before the HMI does.
         app = hmi.create_app(backend, sessions, hosts=hosts, defer=supervisor.lull.call)
+        await hmi.warm_up(app)
         await stack.enter_async_context(hmi.serve(app, listener, tls))
         await stack.enter_async_context(hmi.revoking(backend, sessions))
         if retention:

@@ -1,4 +1,5 @@
 import asyncio
+import cProfile
 import logging
 import signal
 import socket
@@ -7,7 +8,7 @@ import sys
 import httpx
 import pytest
 
-from cellctl.hmi import bind, serve
+from cellctl.hmi import bind, serve, warm_up
 from cellctl.model.errors import InputError
 
 
@@ -97,3 +98,17 @@ async def test_a_stuck_client_is_dropped_at_shutdown(app):
     assert await reader.read() == b""
     writer.close()
     await writer.wait_closed()
+
+
+@pytest.mark.parametrize("path", ["/", "/openapi.json"])
+async def test_after_warming_up_a_first_request_is_no_more_work_than_a_later_one(
+    app, client_for, path
+):
+    await warm_up(app)
+    client, calls = client_for(), []
+    await client.get("/healthz")  # the client has a first time too
+    for _ in range(2):
+        with cProfile.Profile() as profile:
+            assert (await client.get(path)).status_code == 200
+        calls.append(sum(entry.callcount for entry in profile.getstats()))
+    assert calls[0] < 3 * calls[1]

@@ -1,13 +1,18 @@
 """The routes that show the cell."""
 
+from functools import cache
+
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import PlainTextResponse
+from pydantic import TypeAdapter
 
 from cellctl.hmi.backend import Backend
 from cellctl.hmi.layout import Layout, layout_of
 from cellctl.hmi.security.guard import NEEDS_TOKEN
 from cellctl.hmi.ticks import Ticks
 from cellctl.model.status import CellStatus, ManualStatus
+
+_LAYOUT = TypeAdapter(Layout)
 
 
 def state_routes(backend: Backend, ticks: Ticks) -> APIRouter:
@@ -32,10 +37,14 @@ def state_routes(backend: Backend, ticks: Ticks) -> APIRouter:
         response.headers["Cell-Tick"] = str(ticks.now())
         return backend.status()
 
-    @router.get("/api/map", dependencies=[NEEDS_TOKEN])
-    async def layout() -> Layout:
+    @cache  # every page asks, and with thousands of signals building it would delay a scan
+    def layout_json() -> bytes:
+        return _LAYOUT.dump_json(layout_of(backend.cellmap()))
+
+    @router.get("/api/map", dependencies=[NEEDS_TOKEN], response_model=Layout)
+    async def layout() -> Response:
         """The stations, grippers, poses and signals, for drawing the cell."""
-        return layout_of(backend.cellmap())
+        return Response(layout_json(), media_type="application/json")
 
     @router.get("/api/manual", dependencies=[NEEDS_TOKEN])
     async def manual() -> ManualStatus:
