@@ -2,12 +2,13 @@
 
 import http.client
 import json
+import os
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +64,24 @@ def _cpu_s(process: psutil.Process) -> float:
 
 
 def resident_mb(*processes: psutil.Process) -> float:
-    return float(sum(process.memory_info().rss for process in processes)) / 1e6
+    total = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):  # a helper that has just ended
+            total += process.memory_info().rss
+    return total / 1e6
+
+
+def make_real_time(process: psutil.Process) -> bool:
+    """Do what `chrt --fifo --reset-on-fork 1` does. Return False if this system will not."""
+    if sys.platform != "linux":
+        return False
+    try:
+        os.sched_setscheduler(
+            process.pid, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(1)
+        )
+    except PermissionError:
+        return False
+    return True
 
 
 class Service:

@@ -4,22 +4,23 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, product
 
 from benchmarks.speed.cells import HISTORY_CYCLES, handshake_map, long_journal
 from benchmarks.speed.device import Observed, device
 from benchmarks.speed.figures import Figure, Setting, percentile
 from benchmarks.speed.peers import PEERS
-from benchmarks.speed.processes import peer, service
+from benchmarks.speed.processes import make_real_time, peer, service
 
 BITS = 64
 ROUND_S = 4
-US = "cellctl"
+US, US_REAL_TIME = "cellctl", "cellctl at real-time priority"
 MOST_BACKLOG = 10  # events; the journal gathers for a quarter of a second
 
 
 @dataclass
 class _Race:
+    scan_ms: int
     rounds: dict[str, list[Observed]] = field(default_factory=lambda: defaultdict(list))
     backlog: float = 0
     reports: int = 0
@@ -30,19 +31,25 @@ class _Race:
     def ms(self, name: str, percent: int) -> float:
         return percentile(self.reactions_ms(name), percent)
 
-    def ratio(self, measure: str, percent: int, rival: str, most: float, word: str) -> Figure:
-        ours, theirs = self.ms(US, percent), self.ms(rival, percent)
+    @property
+    def ours(self) -> dict[str, str]:
+        """How cellctl has run, each with the words for it."""
+        words = {US: "loaded", US_REAL_TIME: "loaded, at real-time priority"}
+        return {name: words[name] for name in words if name in self.rounds}
+
+    def ratio(self, name: str, percent: int, rival: str, most: float, word: str) -> Figure:
+        ours, theirs = self.ms(name, percent), self.ms(rival, percent)
         return Figure(
-            f"{measure}, p{percent}",
+            f"Reaction at a {self.scan_ms} ms scan, {self.ours[name]}, p{percent}",
             f"{word} {most:.2f} x {rival}",
             f"{ours / theirs:.2f} x: {ours:.2f} against {theirs:.2f} ms",
             ours <= most * theirs,
-            {US: ours, rival: theirs, "edges": len(self.reactions_ms(US))},
+            {US: ours, rival: theirs, "edges": len(self.reactions_ms(name))},
         )
 
 
 def _race(setting: Setting, scan_ms: int, rivals: Sequence[str], rounds: int) -> _Race:
-    race, journal = _Race(), long_journal(setting.folder)
+    race, journal = _Race(scan_ms), long_journal(setting.folder)
     with device() as plc:
         io_map = handshake_map(setting.folder, plc.port, scan_ms, BITS)
         for _ in range(setting.times(rounds)):
@@ -54,6 +61,8 @@ def _race(setting: Setting, scan_ms: int, rivals: Sequence[str], rounds: int) ->
                 time.sleep(0.5)
                 race.rounds[US].append(plc.observe(ROUND_S))
                 race.backlog = max(race.backlog, cell.metric("cellctl_journal_backlog_events"))
+                if make_real_time(cell.process):
+                    race.rounds[US_REAL_TIME].append(plc.observe(ROUND_S))
             if min(cell.reports) < HISTORY_CYCLES:
                 raise RuntimeError(f"a report covered only {min(cell.reports)} cycles")
             race.reports += len(cell.reports)
@@ -61,10 +70,11 @@ def _race(setting: Setting, scan_ms: int, rivals: Sequence[str], rounds: int) ->
 
 
 def at_5_ms(setting: Setting) -> Iterator[Figure]:
-    race, measure = _race(setting, 5, list(PEERS), rounds=4), "Reaction at a 5 ms scan, loaded"
-    for rival, word in (("pymodbus", "at most"), ("bare socket", "aim:")):
-        for percent in (50, 99):
-            yield race.ratio(measure, percent, rival, 1.10, word)
+    race = _race(setting, 5, list(PEERS), rounds=4)
+    for name, percent in product(race.ours, (50, 99)):
+        yield race.ratio(name, percent, "pymodbus", 1.10, "at most")
+    for percent in (50, 99):
+        yield race.ratio(US, percent, "bare socket", 1.10, "aim:")
     p50, p99 = race.ms("py_trees", 50), race.ms("py_trees", 99)
     figure = f"p50 {p50:.2f} ms, p99 {p99:.2f} ms"
     yield Figure("The same for py_trees, idle", "", figure, None, {"p50": p50, "p99": p99})
@@ -72,7 +82,7 @@ def at_5_ms(setting: Setting) -> Iterator[Figure]:
     yield Figure(
         "cellctl's slowest reaction",
         "",
-        f"{worst_ms:.1f} ms, in {edges:,} edges and {race.reports} reports",
+        f"{worst_ms:.1f} ms, in {edges:,} edges",
         None,
         {"worst_ms": worst_ms, "edges": edges, "reports": race.reports},
     )
@@ -80,15 +90,24 @@ def at_5_ms(setting: Setting) -> Iterator[Figure]:
 
 def at_1_ms(setting: Setting) -> Iterator[Figure]:
     race = _race(setting, 1, ["pymodbus"], rounds=2)
-    ours, theirs = (held_percent(race.rounds[name], 1) for name in (US, "pymodbus"))
+    theirs = held_percent(race.rounds["pymodbus"], 1)
+    for name, words in race.ours.items():
+        ours = held_percent(race.rounds[name], 1)
+        yield Figure(
+            f"A 1 ms scan, {words}",
+            "99% of scans made",
+            f"{ours:.1f}% (pymodbus {theirs:.1f}%)",
+            ours >= 99,
+            {US: ours, "pymodbus": theirs},
+        )
+        yield race.ratio(name, 99, "pymodbus", 1.5, "at most")
     yield Figure(
-        "A 1 ms scan, loaded",
-        f"99% of scans made, at most {MOST_BACKLOG} events unwritten",
-        f"{ours:.1f}% (pymodbus {theirs:.1f}%), {race.backlog:.0f} events",
-        ours >= 99 and race.backlog <= MOST_BACKLOG,
-        {US: ours, "pymodbus": theirs, "backlog": race.backlog},
+        "Backlog at a 1 ms scan",
+        f"at most {MOST_BACKLOG} events unwritten",
+        f"{race.backlog:.0f}",
+        race.backlog <= MOST_BACKLOG,
+        {"backlog": race.backlog},
     )
-    yield race.ratio("Reaction at a 1 ms scan, loaded", 99, "pymodbus", 1.5, "at most")
 
 
 def held_percent(rounds: Sequence[Observed], scan_ms: int) -> float:

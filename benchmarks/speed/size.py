@@ -1,6 +1,7 @@
 """How CPU, memory and load time follow the size of the map."""
 
 import time
+import timeit
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -53,11 +54,10 @@ def ten_times(setting: Setting) -> Iterator[Figure]:
     with device() as plc:
         for devices in (2, 20):
             io_map = handshake_map(setting.folder, plc.port, 10, 1000, devices)
-            loads = max(1, 6 // devices)  # the small map is timed more than once
-            began_s = time.process_time()
-            for _ in range(loads):
-                load_map(io_map)
-            found["Load time", "s"].append((time.process_time() - began_s) / loads)
+            load = partial(load_map, io_map)
+            loads = max(1, 20 // devices)  # so that both are timed over as long
+            took_s = timeit.repeat(load, "gc.enable()", time.process_time, repeat=2, number=loads)
+            found["Load time", "s"].append(min(took_s) / loads)
             with service(io_map, setting.folder / f"size-{devices}.db") as cell:
                 time.sleep(0.5)
                 share = cpu_percent(cell.process, partial(plc.observe, 2, edges=False))
