@@ -56,6 +56,7 @@ class Writer:
         self._changed = threading.Condition()  # guards what follows; never held during I/O
         self._backlog: deque[_Waiting] = deque()  # a step stays here until it is on disk
         self._urgent_event = 0
+        self._hurried = False
         self._latest_gap: int | None = None
         self._closing = False
         self._abandoned = threading.Event()
@@ -86,6 +87,12 @@ class Writer:
             self._urgent_event = max(self._urgent_event, step.awaited_event or 0, *faults)
             if self._backlog and (was_idle or self._urgent_event > self._logged):
                 self._changed.notify()
+
+    def hurry(self) -> None:
+        """Begin now the commit that would otherwise gather steps for up to `GATHER_S`."""
+        with self._changed:
+            self._hurried = bool(self._backlog)
+            self._changed.notify()
 
     def close(self, timeout_s: float) -> bool:
         """Drain the backlog for at most this long, and return whether all of it was written."""
@@ -138,9 +145,10 @@ class Writer:
         with self._changed:
             self._changed.wait_for(lambda: self._backlog or self._closing)
             self._changed.wait_for(
-                lambda: self._closing or self._urgent_event > self._logged,
+                lambda: self._closing or self._hurried or self._urgent_event > self._logged,
                 timeout=GATHER_S - self._waited_s(),
             )
+            self._hurried = False
             return list(islice(self._backlog, MAX_BATCH))
 
     def _write(self, batch: list[_Waiting]) -> str:

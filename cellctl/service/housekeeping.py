@@ -14,6 +14,7 @@ from cellctl.journal.retention import Pruned, Retention, is_crowded, megabytes, 
 from cellctl.model.errors import InputError
 from cellctl.model.frames import Notice
 from cellctl.service.reader import Reader
+from cellctl.service.worker import Priority
 
 FIRST_S = 15  # start-up has enough to do
 EVERY_S = 60
@@ -29,7 +30,7 @@ _Warn = Callable[[str, Sequence[Notice]], None]
 @asynccontextmanager
 async def housekeeping(journal: Path, retention: Retention, warn: _Warn) -> AsyncIterator[None]:
     # Not the HMI's reader: nobody's page should queue behind this.
-    async with Reader(limit_s=PASS_S + 300, idle_s=1, takes_locks=True) as reader:
+    async with Reader(limit_s=PASS_S + 300, idle_s=1, priority=Priority.BELOW_NORMAL) as reader:
         task = asyncio.create_task(_keep(reader, journal, retention, warn))
         try:
             yield
@@ -39,7 +40,7 @@ async def housekeeping(journal: Path, retention: Retention, warn: _Warn) -> Asyn
 
 
 async def prune_once(journal: Path, retention: Retention, *, dry_run: bool) -> Pruned:
-    async with Reader(limit_s=_WEEK_S, takes_locks=True) as reader:
+    async with Reader(limit_s=_WEEK_S, priority=Priority.BELOW_NORMAL) as reader:
         try:
             return await _aside(reader, journal, retention, dry_run=dry_run)
         except OSError as error:

@@ -9,14 +9,17 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self
 
-from cellctl.service.worker import Worker, unwrap
+from cellctl.service.worker import END_S, Priority, StarvedError, Worker, unwrap
 
 _BUSY = "The service is busy with other requests; try again in a moment."
 _ENDED = "The process that prepares this ended early; try again."
 
 
 class Reader:
-    """Runs one function at a time in a worker that starts when needed and ends when idle."""
+    """Runs one function at a time in a worker that starts when needed and ends when idle.
+
+    At the default priority a function may be begun twice, so it must only read.
+    """
 
     def __init__(
         self,
@@ -24,9 +27,9 @@ class Reader:
         limit_s: float = 30,
         idle_s: float = 30,
         most_waiting: int = 8,
-        takes_locks: bool = False,
+        priority: Priority = Priority.SPARE,
     ) -> None:
-        self._takes_locks = takes_locks
+        self._priority = priority
         self._limit_s = limit_s
         self._idle_s = idle_s
         self._most_waiting = most_waiting
@@ -77,11 +80,11 @@ class Reader:
         if self._worker and not self._worker.alive:
             self._dismiss()
         try:
-            if not self._closed:
-                self._worker = self._worker or Worker("reader", takes_locks=self._takes_locks)
-            if self._worker is None or self._closed:  # it may have closed during the start
-                raise EOFError
-            reply = self._worker.ask(job, self._limit_s)
+            try:
+                reply = self._working(self._priority).ask(job, self._limit_s)
+            except StarvedError:
+                self._dismiss(wait_s=0)  # even its end has to wait for a core
+                reply = self._working(Priority.LOW).ask(job, self._limit_s)
         except (EOFError, OSError) as error:
             self._dismiss()
             raise ChildProcessError(_ENDED) from error
@@ -90,7 +93,14 @@ class Reader:
             raise TimeoutError(f"This took more than {self._limit_s:g} s, and was given up.")
         return reply
 
-    def _dismiss(self) -> None:
+    def _working(self, priority: Priority) -> Worker:
+        if not self._closed:
+            self._worker = self._worker or Worker("reader", priority)
+        if self._worker is None or self._closed:  # it may have closed during the start
+            raise EOFError
+        return self._worker
+
+    def _dismiss(self, wait_s: float = END_S) -> None:
         worker, self._worker = self._worker, None
         if worker:
-            worker.close()
+            worker.close(wait_s)

@@ -11,6 +11,7 @@ from cellctl.drivers import Caller, Links, now_us
 from cellctl.engine import Engine, Scanner
 from cellctl.engine.commands import SHUTDOWN
 from cellctl.journal import Journal, Writer
+from cellctl.journal.writer import GATHER_S
 from cellctl.model.calls import CallResult
 from cellctl.model.cellmap import CellMap
 from cellctl.model.events import Kind
@@ -18,9 +19,10 @@ from cellctl.model.frames import Notice, Step, WriteResult
 from cellctl.model.signals import Reading
 from cellctl.service.counters import Counters
 from cellctl.service.last_resort import write_stop_levels
-from cellctl.service.lull import Lull
+from cellctl.service.lull import LONGEST_WAIT_S, Lull
 
 IDLE_TURN_US = 100_000  # a hung disk sends no word, so look at the journal this often
+COMMIT_S = 0.005  # about what a commit takes of a core that the scan may have to share
 REPLY_S = 10
 SHUTDOWN_S = 3
 
@@ -46,6 +48,7 @@ class Supervisor:
         self.counters = Counters(wired.scanned, self._writer.logged)
         self._wrote_us: int | None = None  # when the links were last handed a step's writes
         self._unbooked: Step | None = None  # its writes are going out, and the rest must wait
+        self._commit_planned = False
         self._replies: dict[int, asyncio.Future[str | None]] = {}
         self._timer: asyncio.TimerHandle | None = None
         self._timer_us = 0
@@ -184,6 +187,9 @@ class Supervisor:
             return False
         self._caller.send(step.calls)
         self._writer.submit(step)
+        if not self._commit_planned:  # in a lull, just before the writer would begin by itself
+            self._commit_planned = True
+            self._loop.call_later(GATHER_S - LONGEST_WAIT_S, self.lull.call, self._commit, COMMIT_S)
         for reply in step.replies:
             if (waiting := self._replies.get(reply.id)) and not waiting.done():
                 waiting.set_result(reply.refusal)
@@ -194,6 +200,10 @@ class Supervisor:
             elif kind is Kind.STATE:
                 log.debug("state", state=data["state"])
         return True
+
+    def _commit(self) -> None:
+        self._commit_planned = False
+        self._writer.hurry()
 
     def _plan(self, time_us: int) -> None:
         """Ask for the reads that the engine waits on, and set the timer for the next turn."""

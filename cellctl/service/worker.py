@@ -8,26 +8,44 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
+from enum import Enum, auto
 from multiprocessing.connection import Connection
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from cellctl.model.errors import InputError
+
+END_S = 2  # a worker that is stuck on a hung disk must not hang a shutdown too
+HUNGRY_S, LEAST_SHARE = 0.5, 0.2  # less of a core than this, for that long, is starving
 
 _ANSWER, _BAD_INPUT, _BUG = b"A", b"I", b"B"  # the first byte of a reply
 _IDLE, _BELOW_NORMAL = 0x40, 0x4000  # priority classes of Windows
 
 
+class Priority(Enum):
+    BELOW_NORMAL = auto()  # for work that takes locks: starved, it would keep others waiting
+    LOW = auto()
+    # On Linux, only a core that nobody else wants. A low priority alone still keeps a scan waiting
+    # for milliseconds. Elsewhere it is LOW.
+    SPARE = auto()
+
+
+class StarvedError(Exception):
+    """The computer has no time to spare. A process cannot raise its priority, so start another."""
+
+
 class Worker:
     """Starting it and asking it both block. EOFError or OSError means that it has died."""
 
-    def __init__(self, name: str, *, takes_locks: bool = False) -> None:
-        """One that `takes_locks` gives way only a little: starved, it would keep others waiting."""
+    def __init__(self, name: str, priority: Priority = Priority.LOW) -> None:
+        self._may_starve = priority is Priority.SPARE and sys.platform == "linux"
         # A fresh interpreter: a fork would inherit the links' sockets and the journal's locks.
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        args = theirs, takes_locks
+        args = theirs, priority
         self._process = context.Process(target=_serve, args=args, name=name, daemon=True)
         with theirs:
             self._process.start()
@@ -39,15 +57,39 @@ class Worker:
     def ask(self, job: object, limit_s: float) -> bytes | None:
         """Run a function with its arguments. Return the reply, or None if it took too long."""
         self._pipe.send(job)
+        while self._may_starve and limit_s > HUNGRY_S:
+            before = _look_at(self._process.pid)
+            if self._pipe.poll(HUNGRY_S):
+                break
+            limit_s -= HUNGRY_S
+            now = _look_at(self._process.pid)
+            if now.wants_a_core and now.cpu_s - before.cpu_s < LEAST_SHARE * HUNGRY_S:
+                raise StarvedError
         return self._pipe.recv_bytes() if self._pipe.poll(limit_s) else None
 
     def kill(self) -> None:
+        if sys.platform == "linux" and self._may_starve and self.alive:
+            with suppress(OSError):  # it needs a core to end, but only root can grant that
+                os.sched_setscheduler(self._process.pid or 0, os.SCHED_OTHER, os.sched_param(0))
         self._process.kill()
 
-    def close(self) -> None:
+    def close(self, wait_s: float = END_S) -> None:
         self.kill()
-        self._process.join(2)  # one that is stuck on a hung disk must not hang a shutdown too
+        self._process.join(wait_s)
         self._pipe.close()
+
+
+class _Progress(NamedTuple):
+    wants_a_core: bool
+    cpu_s: float
+
+
+def _look_at(pid: int | None) -> _Progress:
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except OSError:  # it has ended, or this system hides it
+        return _Progress(wants_a_core=False, cpu_s=0)
+    return _Progress(fields[0] == "R", sum(map(int, fields[11:13])) / os.sysconf("SC_CLK_TCK"))
 
 
 def unwrap(reply: bytes) -> bytes:
@@ -58,10 +100,10 @@ def unwrap(reply: bytes) -> bytes:
     raise (InputError if kind == _BAD_INPUT else RuntimeError)(json.loads(body))
 
 
-def _serve(pipe: Connection, takes_locks: bool) -> None:
-    _give_way(a_little=takes_locks)
+def _serve(pipe: Connection, priority: Priority) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the service's to handle
     threading.Thread(target=_end_with_the_service, daemon=True).start()
+    _give_way(priority)
     try:
         while True:
             function, args = pipe.recv()
@@ -70,15 +112,18 @@ def _serve(pipe: Connection, takes_locks: bool) -> None:
         return
 
 
-def _give_way(*, a_little: bool = False) -> None:
+def _give_way(priority: Priority) -> None:
+    a_little = priority is Priority.BELOW_NORMAL
     if sys.platform == "win32":
         import ctypes
 
         this_process = ctypes.c_void_p(-1)
         ctypes.windll.kernel32.SetPriorityClass(this_process, _BELOW_NORMAL if a_little else _IDLE)
     else:
-        # Never the lowest, which a busy machine would starve past the time limit.
-        os.nice(2 if a_little else 10)
+        os.nice(2 if a_little else 10)  # not the lowest, which a busy computer would starve
+    if sys.platform == "linux" and priority is Priority.SPARE:
+        with suppress(OSError):  # a sandbox may forbid it
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 def _end_with_the_service() -> None:

@@ -160,3 +160,12 @@ def test_faults_that_could_not_be_written_go_to_the_log(start, journal, story):
         writer.submit(story.raise_fault(2))
     lost = [entry["data"] for entry in logs if entry["event"] == "fault not journaled"]
     assert lost == [fault(1).to_json(), fault(2).to_json()]
+
+
+def test_a_commit_can_be_hurried_but_not_ahead_of_its_steps(start, story):
+    writer = start()
+    writer.hurry()
+    writer.submit(story.start(1))
+    assert (writer.logged, writer._hurried) == (0, False)
+    writer.hurry()
+    eventually(lambda: writer.logged == 1)

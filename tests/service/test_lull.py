@@ -43,6 +43,18 @@ async def test_pieces_follow_each_other_until_the_next_scan_is_near():
     assert done == ["a", "b"]
 
 
+@pytest.mark.usefixtures("patient")
+async def test_a_long_piece_waits_for_the_start_of_a_lull():
+    done = []
+    lull = Lull(lambda: 2 * ROOM_S)
+    lull.call(partial(done.append, "commit"), room_s=3 * ROOM_S)
+    await settle()
+    assert done == []
+    lull.on_scan()
+    await settle()
+    assert done == ["commit"]
+
+
 async def test_work_is_done_when_the_links_never_rest():
     done = asyncio.Event()
     Lull(lambda: 0).call(done.set)
