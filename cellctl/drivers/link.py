@@ -105,8 +105,9 @@ class Link:
             return
         # A heartbeat goes alone: it can then be replaced, and its refusal spoils no command.
         self._queue += self._driver.group([write for write in writes if write.id])
-        for beat in (write for write in writes if not write.id):
-            self._queue_heartbeat(beat)
+        for write in writes:
+            if not write.id:
+                self._queue_heartbeat(write)
         self._work.ring()
 
     def read_soon(self) -> None:
@@ -188,9 +189,10 @@ class Link:
         self._listener.on_read(self._device.name, sent_us, changed)
 
     def _changes(self, readings: Mapping[str, Reading]) -> dict[str, Reading]:
-        usable = ((name, _finite(reading)) for name, reading in readings.items())
-        changed = {name: reading for name, reading in usable if reading != self._known.get(name)}
-        self._known |= changed
+        changed = {}
+        for name, reading in readings.items():
+            if (usable := _finite(reading)) != self._known.get(name):
+                changed[name] = self._known[name] = usable
         return changed
 
     async def _write_queued(self, driver: Driver) -> None:

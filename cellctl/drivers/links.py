@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -76,9 +75,9 @@ class Links:
         if self._read_only:
             self._outbox.fail(writes, Outcome.WITHHELD, "the cell is running read-only")
             return
-        by_device: defaultdict[str, list[Write]] = defaultdict(list)
+        by_device: dict[str, list[Write]] = {}
         for write in writes:
-            by_device[self._signals[write.signal].device].append(write)
+            by_device.setdefault(self._signals[write.signal].device, []).append(write)
         for name, batch in by_device.items():
             self._links[name].send(batch)
 

@@ -284,7 +284,8 @@ class Cell:
         self, action: str, act: Callable[[Cycle, *_Args], Awaitable[None]], *args: *_Args
     ) -> Callable[[], Coroutine[Any, Any, None]]:
         async def step() -> None:
-            await self._cycle.before(action)
+            if self._core.manual.on:
+                await self._cycle.before(action)
             await act(self._cycle, *args)
 
         return step

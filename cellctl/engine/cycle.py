@@ -225,12 +225,13 @@ class Cycle:
             raise ProgramError("this loop never waits for anything, so it would stop the scan")
         self.phases.follow(caller, idle=usage.endswith((".wait", ".suspend_until")))
 
-    async def admit(self) -> None:
-        """Let an announced verb begin."""
-        while self.ended:
-            await Pause()
+    def admit(self) -> bool:
+        """Let an announced verb begin. After the cycle's end none may, and it must pause."""
+        if self.ended:
+            return False
         self.guard()
         self._unused = None
+        return True
 
     def _refuse_unused(self) -> None:
         if self._unused:

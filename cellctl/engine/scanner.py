@@ -31,7 +31,8 @@ class Scanner:
         self._logged = logged
         self._journal_problem = ""
         self._answers: list[CallResult] = []
-        self._notices: dict[str, Sequence[Notice]] = {}
+        self._notices: dict[str, Sequence[Notice]] = {}  # by topic
+        self._all_notices: Sequence[Notice] = []
         self.has_news = True  # something has come that the engine must see at once
         self._last_command = 0
         self._liveness = Liveness(self._map)
@@ -99,6 +100,7 @@ class Scanner:
         """Replace the warnings on one topic. Those that are left out are over."""
         self.has_news |= list(notices) != list(self._notices.get(topic, ()))
         self._notices[topic] = notices
+        self._all_notices = [notice for each in self._notices.values() for notice in each]
 
     def on_command(self, name: str, user: str, args: dict[str, Any]) -> int:
         """Queue a command, and return the id that its reply will carry."""
@@ -128,8 +130,7 @@ class Scanner:
 
     def step(self, now_us: int) -> Step | None:
         """Step the engine if that is due."""
-        due_us = self.due_us
-        if due_us is None or now_us < due_us:
+        if not self.has_news and ((due_us := self.due_us) is None or now_us < due_us):
             return None
         frame = Frame(
             now_us,
@@ -140,7 +141,7 @@ class Scanner:
             self._results,
             self._logged,
             self._journal_problem,
-            [notice for notices in self._notices.values() for notice in notices],
+            self._all_notices,
             self._answers,
         )
         self._readings, self._commands, self._results, self._answers = {}, [], [], []

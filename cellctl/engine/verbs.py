@@ -6,7 +6,7 @@ from types import TracebackType
 from typing import Any, Generic, NoReturn, TypeVar
 
 from cellctl.engine.cycle import Cycle
-from cellctl.engine.stepper import CycleEnded
+from cellctl.engine.stepper import CycleEnded, Pause
 
 _T = TypeVar("_T")
 
@@ -19,7 +19,8 @@ class Verb(Generic[_T]):
         self._begin = begin
 
     def __await__(self) -> Generator[Any, None, _T]:
-        yield from self._cycle.admit().__await__()
+        while not self._cycle.admit():
+            yield Pause()
         return (yield from self._begin().__await__())
 
     def __bool__(self) -> NoReturn:
@@ -34,7 +35,8 @@ class Block(Generic[_T]):
         self._begin = begin
 
     async def __aenter__(self) -> _T:
-        await self._cycle.admit()
+        while not self._cycle.admit():
+            await Pause()
         self._manager = self._begin()
         return await self._manager.__aenter__()
 

@@ -104,6 +104,8 @@ def free_output(core: Core, name: str) -> Signal:
     signal = look_up("output", name, core.map.signals)
     if not signal.is_output:
         raise ProgramError(f'"{name}" is an input')
+    if name not in core.map.driven:
+        return signal
     for jaws in core.map.jaws.values():
         if name in jaws.outputs:
             raise ProgramError(f'"{name}" works the {jaws.label}: use cell.grip or cell.release')
@@ -111,9 +113,7 @@ def free_output(core: Core, name: str) -> Signal:
         raise ProgramError(f'"{name}" belongs to the robot handshake: use cell.move')
     if name in core.map.beats:
         raise ProgramError(f'"{name}" is the heartbeat, which the engine writes')
-    if name in core.map.lamps:
-        raise ProgramError(f'"{name}" belongs to the stack light, which the engine drives')
-    return signal
+    raise ProgramError(f'"{name}" belongs to the stack light, which the engine drives')
 
 
 def to_raw(signal: Signal, value: Value) -> Value:

@@ -49,10 +49,9 @@ def _carry(core: Core, dry: Dry, stance: Stance, parts: set[str]) -> None:
 
 def _is_left_alone(core: Core, stance: Stance, nest: Nest) -> bool:
     """Tell whether a feeder or conveyor may act, without spoiling a proof that is under way."""
-    in_flux = any(p.toward and nest.name in (p.owner, p.toward) for p in core.ledger.parts)
     near = core.target in [pose.name for pose in nest.poses]
     busy = core.packml.started and near and core.phase != "idle"
-    return not (in_flux or busy or stance.nest == nest)
+    return not (nest.name in core.ledger.in_flux or busy or stance.nest == nest)
 
 
 def _as_if_holding(core: Core, jaws: Jaws) -> dict[str, Value]:
