@@ -20,10 +20,12 @@ def install(peer):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--debian-packages", action="store_true", help="only list what they need")
+    parser.add_argument("--debian-packages", action="store_true", help="list what the missing need")
     peers = discover()
     if parser.parse_args().debian_packages:
-        print(*sorted({package for peer in peers for package in peer.debian_packages}))
+        # Not those of the others: Debian's npm conflicts with a Node.js from elsewhere.
+        lacking = [peer for peer in peers if not peer.is_installed()]
+        print(*sorted({package for peer in lacking for package in peer.debian_packages}))
         return 0
     missing = {peer: problem for peer in peers if (problem := install(peer))}
     for peer, problem in missing.items():
