@@ -1,9 +1,10 @@
-"""Keeps the default run short: tests that are marked `slow` run only with `--slow`."""
+"""For every test. Those that are marked `slow` run only with `--slow`."""
 
 import gc
 import os
 
 import pytest
+import structlog
 
 
 def pytest_addoption(parser):
@@ -30,6 +31,13 @@ def pytest_collection_finish():
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     return (os.cpu_count() or 1) + 1  # many tests mostly wait for a process of their own
+
+
+@pytest.fixture(autouse=True)
+def _usual_logging():
+    """A command that runs in the test's process sets a level, which would hide a later log."""
+    yield
+    structlog.reset_defaults()
 
 
 def _is_slow(item):
