@@ -284,7 +284,7 @@ class Cell:
         self, action: str, act: Callable[[Cycle, *_Args], Awaitable[None]], *args: *_Args
     ) -> Callable[[], Coroutine[Any, Any, None]]:
         async def step() -> None:
-            if self._core.manual.on:
+            if self._core.manual.on:  # only there can it hold, and every answer passes here
                 await self._cycle.before(action)
             await act(self._cycle, *args)
 

@@ -113,6 +113,7 @@ def free_output(core: Core, name: str) -> Signal:
         raise ProgramError(f'"{name}" belongs to the robot handshake: use cell.move')
     if name in core.map.beats:
         raise ProgramError(f'"{name}" is the heartbeat, which the engine writes')
+    assert name in core.map.lamps  # the last kind that is driven
     raise ProgramError(f'"{name}" belongs to the stack light, which the engine drives')
 
 

@@ -25,6 +25,7 @@ LOOK_S = 0.1
 LONGEST_LOOK_S = 0.4
 REPEAT_S = 0.25  # an unchanged status goes out again at the first look after this
 LARGEST_SHARE = 0.1  # of the event loop's time; a huge map is looked at less often instead
+PATIENCE_S = 0.04  # a look that is older stops waiting for its moments, so that a fault shows
 SIGNALS_AT_ONCE = 32
 MOST_PIECES = 8  # of signals, and of pages; beyond that the pieces grow, or a look would never end
 
@@ -93,6 +94,7 @@ class Feed:
             self._defer(partial(self._go_on, self._publish(), time.perf_counter(), 0))
 
     def _go_on(self, pieces: Iterator[bool], began_s: float, cost_s: float) -> None:
+        loop = asyncio.get_running_loop()
         cost_s -= time.perf_counter()
         try:
             more = next(pieces, False)
@@ -103,10 +105,11 @@ class Feed:
                 listener.end()
         cost_s += time.perf_counter()
         if more:
-            self._defer(partial(self._go_on, pieces, began_s, cost_s))
+            defer = self._defer if time.perf_counter() - began_s < PATIENCE_S else loop.call_soon
+            defer(partial(self._go_on, pieces, began_s, cost_s))
         else:
             next_s = began_s + min(max(LOOK_S, cost_s / LARGEST_SHARE), LONGEST_LOOK_S)
-            asyncio.get_running_loop().call_later(next_s - time.perf_counter(), self._look)
+            loop.call_later(next_s - time.perf_counter(), self._look)
 
     def _publish(self) -> Iterator[bool]:
         """Yield True after each piece of the work."""

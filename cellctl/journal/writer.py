@@ -134,6 +134,7 @@ class Writer:
                     self._logged = self._journal.last_event
                     for _ in batch:
                         self._backlog.popleft()
+                    self._hurried &= bool(self._backlog)
                 progressed = (self._logged, self.problem) != before
             if progressed:
                 self._announce()

@@ -14,6 +14,7 @@ from cellctl.journal.retention import Pruned, Retention, is_crowded, megabytes, 
 from cellctl.model.errors import InputError
 from cellctl.model.frames import Notice
 from cellctl.service.reader import Reader
+from cellctl.service.threads import in_daemon_thread
 from cellctl.service.worker import Priority
 
 FIRST_S = 15  # start-up has enough to do
@@ -62,7 +63,7 @@ async def _keep(reader: Reader, journal: Path, retention: Retention, warn: _Warn
             warn("retention", _notices(journal, retention, done))
         for _ in range(ROOMY_TURNS):  # each pass starts a process
             await asyncio.sleep(EVERY_S)
-            if is_crowded(journal, retention):
+            if await in_daemon_thread(partial(is_crowded, journal, retention)):
                 break
 
 

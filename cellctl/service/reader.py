@@ -79,12 +79,13 @@ class Reader:
             raise TimeoutError(_BUSY)
         if self._worker and not self._worker.alive:
             self._dismiss()
+        end_s = time.monotonic() + self._limit_s
         try:
             try:
                 reply = self._working(self._priority).ask(job, self._limit_s)
             except StarvedError:
                 self._dismiss(wait_s=0)  # even its end has to wait for a core
-                reply = self._working(Priority.LOW).ask(job, self._limit_s)
+                reply = self._working(Priority.LOW).ask(job, max(0, end_s - time.monotonic()))
         except (EOFError, OSError) as error:
             self._dismiss()
             raise ChildProcessError(_ENDED) from error

@@ -101,8 +101,8 @@ async def running(
         await stack.enter_async_context(hmi.revoking(backend, sessions))
         if retention:
             await stack.enter_async_context(housekeeping(journal.path, retention, supervisor.warn))
-        brief = await stack.enter_async_context(Reader(idle_s=0))
-        await stack.enter_async_context(watching_drift(brief, journal.path, supervisor.warn))
+        for_drift = await stack.enter_async_context(Reader(idle_s=0))
+        await stack.enter_async_context(watching_drift(for_drift, journal.path, supervisor.warn))
         stack.enter_context(frozen_memory())
         stop = asyncio.Event()
         supervising = asyncio.create_task(supervisor.run(stop))

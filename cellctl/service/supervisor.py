@@ -74,13 +74,14 @@ class Supervisor:
         finally:
             self._stopping = True
             self._ended.cancel()
+            with suppress(Exception):  # nothing may keep the stop levels from being written
+                self._book()
             for task in (links, stop):
                 task.cancel()
             await asyncio.gather(links, stop, return_exceptions=True)
             await self._caller.close()
             if crashed and not self._read_only:
                 _warn_of(await write_stop_levels(self._wired, SHUTDOWN_S))
-            self._book()
             self.scanner.engine.close()
             if not await asyncio.to_thread(self._writer.close, SHUTDOWN_S):
                 log.error("the journal lacks the last events", problem=self._writer.problem)
@@ -181,7 +182,7 @@ class Supervisor:
             self._ended.set_exception(error)
 
     def _book(self) -> bool:
-        """Carry out all of the latest step but its writes. Return False if that has been done."""
+        """Carry out all of the latest step but its writes. Return whether that was still to do."""
         step, self._unbooked = self._unbooked, None
         if step is None:
             return False

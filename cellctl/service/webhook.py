@@ -6,10 +6,9 @@ A chat tool's address is its password, so no message or log line shows any part 
 import asyncio
 import html
 import json
-import threading
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import Future
 from contextlib import asynccontextmanager, closing
+from functools import partial
 from http.client import HTTPConnection, HTTPSConnection
 from typing import Any
 from urllib.parse import urlsplit
@@ -19,6 +18,7 @@ import structlog
 from cellctl.model.errors import InputError
 from cellctl.model.faults import Reaction
 from cellctl.model.status import CellStatus, FaultStatus
+from cellctl.service.threads import in_daemon_thread
 from cellctl.version import __version__
 
 LOOK_S = 0.5
@@ -77,7 +77,7 @@ class Webhook:
             await asyncio.sleep(pause_s)
             try:
                 async with self._turn, asyncio.timeout(ANSWER_S):
-                    code = await asyncio.wrap_future(self._post_aside(body))
+                    code = await in_daemon_thread(partial(self._post, body))
             except Exception as error:  # by its name alone, as its text may quote the address
                 log.warning("webhook failed", fault=fault_id, problem=type(error).__name__)
                 continue
@@ -88,20 +88,6 @@ class Webhook:
             if code not in _TRY_AGAIN:
                 break
         log.error("webhook given up", fault=fault_id)
-
-    def _post_aside(self, body: bytes) -> Future[int]:
-        answer: Future[int] = Future()
-        answer.set_running_or_notify_cancel()
-
-        def post() -> None:
-            try:
-                answer.set_result(self._post(body))
-            except Exception as error:
-                answer.set_exception(error)
-
-        # Not the loop's executor: the process would wait for that, and a name look-up can hang.
-        threading.Thread(target=post, name="webhook", daemon=True).start()
-        return answer
 
     def _post(self, body: bytes) -> int:
         """`http.client` follows no redirect and takes no proxy from the environment."""

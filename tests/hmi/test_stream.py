@@ -108,7 +108,8 @@ async def test_one_status_serves_all_each_gets_the_latest_and_none_is_built_for_
 
 
 @pytest.mark.parametrize("count", [0, 1, 33, 2000])
-async def test_signals_are_described_a_few_at_a_time_and_arrive_whole(backend, count):
+async def test_signals_are_described_a_few_at_a_time_and_arrive_whole(backend, count, monkeypatch):
+    monkeypatch.setattr(feed, "PATIENCE_S", PATIENCE_S)
     signals = {f'in "{n}"': SignalStatus(n, Quality.GOOD) for n in range(count)}
     backend.change(signals=signals)
     backend.map.shown, asked, between = tuple(signals), [], []
@@ -123,6 +124,20 @@ async def test_signals_are_described_a_few_at_a_time_and_arrive_whole(backend, c
     assert status == to_jsonable_python(backend.cell)
     assert max(asked, default=0) == {0: 0, 1: 1, 33: 32, 2000: 250}[count]
     assert set(between) == set(range(len(asked) + 1))  # a scan could run between any two
+
+
+async def test_a_look_that_has_waited_long_enough_is_finished_without_more_waits(
+    backend, monkeypatch
+):
+    monkeypatch.setattr(feed, "PATIENCE_S", 0)
+    deferred = []
+    source = Feed(backend, Ticks(), deferred.append)
+    with source.listening(signals=True) as first, source.listening(signals=False) as second:
+        await asyncio.sleep(0)
+        deferred.pop()()  # and no other moment ever comes
+        async with asyncio.timeout(PATIENCE_S):
+            assert b"left_prox" in await first.next()
+            assert b'"signals":{}' in await second.next()
 
 
 async def test_a_stream_says_that_the_program_has_shown_something_but_not_what(backend):
