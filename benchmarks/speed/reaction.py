@@ -11,11 +11,14 @@ from benchmarks.speed.device import Observed, device
 from benchmarks.speed.figures import Figure, Setting, percentile
 from benchmarks.speed.peers import PEERS
 from benchmarks.speed.processes import make_real_time, peer, service
+from cellctl.journal.writer import GATHER_S
 
 BITS = 64
 ROUND_S = 4
-US, US_REAL_TIME = "cellctl", "cellctl at real-time priority"
-MOST_BACKLOG = 10  # events; the journal gathers for a quarter of a second
+# The ways in which cellctl runs. Its journal and its pages are always on.
+NO_REPORT, US, REAL_TIME = OURS = "with no report", "loaded", "loaded, at real-time priority"
+EVENTS_AN_EDGE = 2  # the wait for it begins and ends a phase
+MOST_BACKLOG_S = 2 * GATHER_S  # what the journal gathers, while it writes what it gathered before
 
 
 @dataclass
@@ -32,19 +35,17 @@ class _Race:
         return percentile(self.reactions_ms(name), percent)
 
     @property
-    def ours(self) -> dict[str, str]:
-        """How cellctl has run, each with the words for it."""
-        words = {US: "loaded", US_REAL_TIME: "loaded, at real-time priority"}
-        return {name: words[name] for name in words if name in self.rounds}
+    def ours(self) -> list[str]:
+        return [name for name in OURS if name in self.rounds]
 
     def ratio(self, name: str, percent: int, rival: str, most: float, word: str) -> Figure:
         ours, theirs = self.ms(name, percent), self.ms(rival, percent)
         return Figure(
-            f"Reaction at a {self.scan_ms} ms scan, {self.ours[name]}, p{percent}",
+            f"Reaction at a {self.scan_ms} ms scan, {name}, p{percent}",
             f"{word} {most:.2f} x {rival}",
             f"{ours / theirs:.2f} x: {ours:.2f} against {theirs:.2f} ms",
             ours <= most * theirs,
-            {US: ours, rival: theirs, "edges": len(self.reactions_ms(name))},
+            {"cellctl": ours, rival: theirs, "edges": len(self.reactions_ms(name))},
         )
 
 
@@ -57,12 +58,16 @@ def _race(setting: Setting, scan_ms: int, rivals: Sequence[str], rounds: int) ->
                 with peer(name, plc.port, scan_ms, BITS):
                     race.rounds[name].append(plc.observe(ROUND_S))
             # Started for each round, so that the peers have the machine to themselves.
-            with service(io_map, journal) as cell, cell.watched(reporting=True):
-                time.sleep(0.5)
-                race.rounds[US].append(plc.observe(ROUND_S))
-                race.backlog = max(race.backlog, cell.metric("cellctl_journal_backlog_events"))
-                if make_real_time(cell.process):
-                    race.rounds[US_REAL_TIME].append(plc.observe(ROUND_S))
+            with service(io_map, journal) as cell:
+                if scan_ms == 1:  # where a report makes the difference
+                    with cell.watched():
+                        race.rounds[NO_REPORT].append(plc.observe(ROUND_S))
+                with cell.watched(reporting=True):
+                    time.sleep(0.5)
+                    race.rounds[US].append(plc.observe(ROUND_S))
+                    race.backlog = max(race.backlog, cell.metric("cellctl_journal_backlog_events"))
+                    if make_real_time(cell.process):
+                        race.rounds[REAL_TIME].append(plc.observe(ROUND_S))
             if min(cell.reports) < HISTORY_CYCLES:
                 raise RuntimeError(f"a report covered only {min(cell.reports)} cycles")
             race.reports += len(cell.reports)
@@ -91,22 +96,24 @@ def at_5_ms(setting: Setting) -> Iterator[Figure]:
 def at_1_ms(setting: Setting) -> Iterator[Figure]:
     race = _race(setting, 1, ["pymodbus"], rounds=2)
     theirs = held_percent(race.rounds["pymodbus"], 1)
-    for name, words in race.ours.items():
+    for name in race.ours:
         ours = held_percent(race.rounds[name], 1)
         yield Figure(
-            f"A 1 ms scan, {words}",
+            f"A 1 ms scan, {name}",
             "99% of scans made",
             f"{ours:.1f}% (pymodbus {theirs:.1f}%)",
             ours >= 99,
-            {US: ours, "pymodbus": theirs},
+            {"cellctl": ours, "pymodbus": theirs},
         )
         yield race.ratio(name, 99, "pymodbus", 1.5, "at most")
+    events_a_second = EVENTS_AN_EDGE * len(race.reactions_ms(US)) / len(race.rounds[US]) / ROUND_S
+    backlog_s = race.backlog / events_a_second
     yield Figure(
-        "Backlog at a 1 ms scan",
-        f"at most {MOST_BACKLOG} events unwritten",
-        f"{race.backlog:.0f}",
-        race.backlog <= MOST_BACKLOG,
-        {"backlog": race.backlog},
+        "Unwritten at a 1 ms scan, loaded",
+        f"at most {MOST_BACKLOG_S:g} s of events",
+        f"{backlog_s:.2f} s: {race.backlog:.0f} events",
+        backlog_s <= MOST_BACKLOG_S,
+        {"events": race.backlog, "seconds": backlog_s},
     )
 
 
