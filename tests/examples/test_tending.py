@@ -4,9 +4,12 @@ import random
 
 import pytest
 
+from cellctl.config import load_map
+from cellctl.examples.catalogue import EXAMPLES
 from cellctl.examples.tending import lathe, program
 from cellctl.journal import Journal
 from cellctl.proving.remembering import remember
+from cellctl.proving.worlds import build_world
 from tests.examples.truth import INSIDE, Tending
 
 
@@ -264,3 +267,9 @@ def act_at_random(cell, dice, spared):
     elif move:
         cell.command(move.command, **move.args)
     return move
+
+
+@pytest.mark.parametrize(("parts", "complete"), [([], False), (["chuck"], True)])
+def test_a_simulation_that_carries_on_finds_the_chucks_part_machined(parts, complete):
+    world = build_world(load_map(EXAMPLES["tending"].io_map), parts=parts)
+    assert (world.get("complete"), world.get("in_cycle")) == (complete, False)

@@ -12,6 +12,7 @@ INSIDE = ("chuck_front", "chuck_at")
 def model(world: World) -> None:
     lathe = Lathe(world)
     world.set("door_shut", True)
+    world.set("complete", world.has_part("chuck"))  # it has finished what the last run left it
     world.on("open_door", lathe.work_door)
     world.on("cycle_start", lathe.start)
 
