@@ -91,13 +91,14 @@ async def running(
         supervisor = Supervisor(engine, wired, journal, read_only=read_only)
         forwarder = forwarding_to(plant_db, journal, supervisor.warn)
         forwarding = await stack.enter_async_context(forwarder)
-        reader = await stack.enter_async_context(Reader())
+        reader = Reader()
         backend = ServiceBackend(supervisor, journal, mode, live, reader, forwarding)
         sessions = hmi.Sessions()
         # Slow imports are over before scanning begins, and the cell stops before the HMI does.
         app = hmi.create_app(backend, sessions, hosts=hosts, defer=supervisor.lull.call)
         await hmi.warm_up(app)
         await stack.enter_async_context(hmi.serve(app, listener, tls))
+        await stack.enter_async_context(reader)  # ends first, so that a pending report is answered
         await stack.enter_async_context(hmi.revoking(backend, sessions))
         if retention:
             await stack.enter_async_context(housekeeping(journal.path, retention, supervisor.warn))

@@ -7,11 +7,12 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import datetime
 from enum import Enum, auto
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -47,7 +48,7 @@ class Worker:
         self._pipe, theirs = context.Pipe()
         args = theirs, priority
         self._process = context.Process(target=_serve, args=args, name=name, daemon=True)
-        with theirs:
+        with theirs, _deaf_to_ctrl_c():
             self._process.start()
 
     @property
@@ -77,6 +78,20 @@ class Worker:
         self.kill()
         self._process.join(wait_s)
         self._pipe.close()
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A process inherits this, which covers it until it has got far enough to ignore the signal."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting that would undo what follows
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
 class _Progress(NamedTuple):

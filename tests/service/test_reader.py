@@ -3,10 +3,12 @@
 import asyncio
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
+from contextlib import closing
 from multiprocessing import active_children
 from pathlib import Path
 
@@ -16,7 +18,7 @@ from cellctl.config import load_map
 from cellctl.model.errors import InputError
 from cellctl.service import worker as module
 from cellctl.service.reader import Reader
-from cellctl.service.worker import Priority
+from cellctl.service.worker import Priority, Worker, unwrap
 
 SERVICE = """
 import asyncio, socket, sys, time
@@ -97,6 +99,13 @@ def test_a_process_is_seen_to_want_a_core_and_to_have_had_one():
     before_s, seen, after_s = sum(os.times()[:2]), module._look_at(os.getpid()), sum(os.times()[:2])
     assert before_s - 0.011 <= seen.cpu_s <= after_s + 0.011
     assert seen.wants_a_core
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot block a signal")
+def test_ctrl_c_does_not_reach_a_worker_that_is_still_starting():
+    with closing(Worker("reader")) as worker:
+        os.kill(worker._process.pid, signal.SIGINT)
+        assert unwrap(worker.ask((abs, (-1,)), 60)) == b"1"
 
 
 def test_a_busy_worker_does_not_outlive_a_killed_service(tmp_path):
