@@ -67,7 +67,7 @@ def ten_times(setting: Setting) -> Iterator[Figure]:
         yield Figure(
             f"{measure} at 20,000 signals on 20 devices, against a tenth",
             f"linear: at most {LINEAR} x",
-            f"{large / small:.1f} x: {large:.1f} against {small:.1f} {unit}".replace(" %", "%"),
+            f"{large / small:.1f} x: {large:.3g} against {small:.3g} {unit}".replace(" %", "%"),
             large <= LINEAR * small,
             {"small": small, "large": large},
         )

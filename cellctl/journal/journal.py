@@ -127,5 +127,5 @@ class Journal(Archive):
             elif (first.name, first.mode) != (readable(cell), mode):
                 raise InputError(
                     f'{self.path} is the journal of the {first.mode} cell "{first.name}", '
-                    f'so the {mode} cell "{readable(cell)}" needs another'
+                    f'so the {mode} cell "{readable(cell)}" needs another: name one with --db'
                 )
