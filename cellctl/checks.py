@@ -71,16 +71,7 @@ class Check:
         return _combine(self, other, "or", decisive=True)
 
     def __invert__(self) -> "Check":
-        text = f"not ({self})"
-
-        def evaluate(readings: Readings) -> Verdict:
-            verdict = self._evaluate(readings)
-            if verdict.unknown:
-                return verdict
-            evidence = tuple(replace(item, expected=text) for item in verdict.evidence)
-            return Verdict(verdict.failed, evidence, Cause("condition_not_met", text))
-
-        return Check(text, self._signals, evaluate, pure=self._pure)
+        return (_shared_negation if self._pure else _negation)(self)
 
     def __bool__(self) -> NoReturn:
         raise TypeError(
@@ -333,7 +324,20 @@ def _pair(left: Check, right: Check, word: str, decisive: bool) -> Check:
     return Check(text, signals, evaluate, pure=left._pure and right._pure)
 
 
-_shared_pair = _shared(_pair)
+def _negation(check: Check) -> Check:
+    text = f"not ({check})"
+
+    def evaluate(readings: Readings) -> Verdict:
+        verdict = check._evaluate(readings)
+        if verdict.unknown:
+            return verdict
+        evidence = tuple(replace(item, expected=text) for item in verdict.evidence)
+        return Verdict(verdict.failed, evidence, Cause("condition_not_met", text))
+
+    return Check(text, check._signals, evaluate, pure=check._pure)
+
+
+_shared_pair, _shared_negation = _shared(_pair), _shared(_negation)
 
 
 def _blaming(check: Check, text: str, code: str, subject: str) -> Check:
