@@ -44,6 +44,11 @@ from cellctl.model.faults import Fault, Finding, Reaction
 
 _Query: TypeAlias = Select[*tuple[Any, ...]]
 
+
+def _select_fields(table: Table, record: type) -> _Query:
+    return select(*(table.c[field.name] for field in fields(record)))
+
+
 _CYCLES = select(
     cycles.c.id,
     cycles.c.started_at,
@@ -61,7 +66,7 @@ _CELL: BindParameter[str] = bindparam("of_cell")
 _CYCLE: BindParameter[int] = bindparam("of_cycle")
 _RECORDED = _CYCLES.add_columns(cycles.c.run, cycles.c.start, cycles.c.steps, cycles.c.has_gap)
 _RECORDED = _RECORDED.where(cycles.c.cell == _CELL, cycles.c.id == _CYCLE)
-_RUN = select(*(runs.c[each.name] for each in fields(Run)))
+_RUN = _select_fields(runs, Run)
 _RUN = _RUN.where(runs.c.cell == _CELL, runs.c.id == bindparam("of_run"))
 _CHUNKS = select(chunks.c.first_step, chunks.c.data).order_by(chunks.c.first_step)
 _CHUNKS = _CHUNKS.where(chunks.c.cell == _CELL, chunks.c.cycle == _CYCLE)
@@ -189,10 +194,6 @@ def _with_event(table: Table, cell: str) -> _Query:
     """Select the data of the event that each row of a derived table names."""
     same = (events.c.cell == table.c.cell) & (events.c.id == table.c.event)
     return select(events.c.data).join_from(table, events, same).where(table.c.cell == cell)
-
-
-def _select_fields(table: Table, record: type) -> _Query:
-    return select(*(table.c[field.name] for field in fields(record)))
 
 
 def _latest(
