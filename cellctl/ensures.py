@@ -1,11 +1,11 @@
 """Waiting on checks: the fresh look, the trap, and watches that guard a move.
 
 Each coroutine here is resumed by the engine once a step, and only while the cell runs. So
-`await run.pause()` straight after a trap returns only when the trap has let go.
+a `pause` straight after a trap returns only when the trap has let go.
 """
 
 from collections.abc import AsyncIterator, Awaitable
-from contextlib import asynccontextmanager
+from contextlib import AbstractContextManager, asynccontextmanager
 from typing import NamedTuple, Protocol
 
 from cellctl.checks import Check
@@ -42,8 +42,7 @@ class Image(Protocol):
 class Run(Protocol):
     """The cycle in progress, as far as waiting needs it."""
 
-    watches: list[Watch]
-    waiting_for: str | Check
+    watches: tuple[Watch, ...]
 
     @property
     def image(self) -> Image: ...
@@ -61,8 +60,10 @@ class Run(Protocol):
 
     def debounce_us(self, check: Check) -> int: ...
 
-    def pause(self, until_us: int | None = None) -> Awaitable[None]:
+    def pause(self, awaited: Check, until_us: int | None = None) -> Awaitable[None]:
         """Give way until the next step, and ask for one by `until_us`."""
+
+    def guarded_by(self, *watches: Watch) -> AbstractContextManager[None]: ...
 
     def trap(self, verdict: Verdict, release: Check, wording: Wording) -> None:
         """Raise the verdict's fault and hold the cell until `release` passes again."""
@@ -81,7 +82,7 @@ async def look(run: Run, check: Check, within_us: int = 0, since_us: int | None 
 
 async def denied(run: Run, check: Check, within_us: int, since_us: int) -> Verdict | None:
     """Do as `look` does, but spare a pass its evidence, and return None for it."""
-    called_us, run.waiting_for = run.now_us, check
+    called_us = run.now_us
     while not run.image.answer(check, max(since_us, run.resumed_us)):
         wake_us = max(called_us, since_us, run.resumed_us) + within_us
         if run.now_us >= wake_us and not run.image.is_unread(check, wake_us):
@@ -91,7 +92,7 @@ async def denied(run: Run, check: Check, within_us: int, since_us: int) -> Verdi
             last = run.image.judge(check, wake_us) if is_settling(verdict) else verdict
             if not is_unread(verdict) and not is_unread(last):
                 return None if verdict.passed else verdict
-        await run.pause(wake_us)
+        await run.pause(check, wake_us)
     return None
 
 
@@ -104,7 +105,7 @@ async def require(
         if (verdict := await denied(run, check, within_us, after_us)) is None:
             return max(after_us, run.resumed_us)
         run.trap(verdict, check, wording)
-        await run.pause()
+        await run.pause(check)
 
 
 async def ensure(run: Run, check: Check, within_us: int, wording: Wording) -> Verdict:
@@ -116,11 +117,10 @@ async def wait(run: Run, check: Check, patience_us: int) -> None:
     """Wait without limit while the check fails, but trap if it stays unknown."""
     since_us = run.now_us
     while True:
-        run.waiting_for = check
         if answer := run.image.answer(check, after_us := max(since_us, run.resumed_us)):
             return
         if answer is False or _will_tell(run.image.judge(check, after_us)):
-            await run.pause()
+            await run.pause(check)
         else:
             await require(run, known(check), patience_us, Wording())
 
@@ -143,12 +143,9 @@ def known(check: Check) -> Check:
 async def watching(run: Run, watch: Watch) -> AsyncIterator[None]:
     """Guard a block, and prove the check at both ends by readings taken after the last action."""
     await require(run, watch.check, 0, watch.wording, run.acted_us)
-    run.watches.append(watch)
-    try:
+    with run.guarded_by(watch):
         yield
         await require(run, watch.check, 0, watch.wording, run.acted_us)
-    finally:
-        run.watches.remove(watch)
 
 
 def patrol(run: Run) -> None:

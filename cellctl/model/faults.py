@@ -1,6 +1,6 @@
 """The fault catalogue: every way that the cell can complain, and what it does about each."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -210,17 +210,8 @@ class Fault:
         return "\n  ".join([title, *map(str, self.findings), self.remedy])
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "code": self.code,
-            "reaction": str(self.reaction),
-            "message": self.message,
-            "remedy": self.remedy,
-            "step": self.step,
-            "findings": [finding._asdict() for finding in self.findings],
-            "first_out": self.first_out,
-            "detail": self.detail,
-        }
+        findings = [finding._asdict() for finding in self.findings]
+        return asdict(self) | {"reaction": str(self.reaction), "findings": findings}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Fault":

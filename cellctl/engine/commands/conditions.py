@@ -91,7 +91,7 @@ class Conditions:
 
     @cached_property
     def to_resume(self) -> list[Obstacle]:
-        watches = self.cycles.scheduler.watches if self.cycles.scheduler else []
+        watches = self.cycles.scheduler.watches if self.cycles.scheduler else ()
         needs: list[Need] = [*self.plane.alarms.releases, *(watch.check for watch in watches)]
         if not self.plane.mode.recovery:  # which runs because the ledger is in doubt
             needs += self.transfers.resume_proofs()

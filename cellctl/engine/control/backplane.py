@@ -18,18 +18,6 @@ from cellctl.model.steps.start import CycleStart
 class Backplane:
     """The signals, the alarms and the cell's state. It leads to no equipment, part or task."""
 
-    __slots__ = (
-        "agenda",
-        "alarms",
-        "forces",
-        "image",
-        "map",
-        "mode",
-        "outputs",
-        "packml",
-        "permit",
-    )
-
     def __init__(
         self, cellmap: CellMap, start: CycleStart, state: State, *, shadowing: bool = False
     ) -> None:

@@ -1,7 +1,6 @@
 """The jaws of a gripper or a clamp. Whether they may move is for the caller to say."""
 
 from collections.abc import Iterator
-from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,7 @@ from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.equipment.robot.robot import Robot
 from cellctl.engine.equipment.unit import Need, Unit
 from cellctl.engine.tasks.task import Task
-from cellctl.model.checks.verdicts import Cause, Readings, Verdict, to_finding
+from cellctl.model.checks.verdicts import Cause, Readings, Verdict
 from cellctl.model.equipment import Jaws
 from cellctl.model.signals import Value
 from cellctl.model.steps.events import Kind
@@ -137,10 +136,9 @@ class JawsUnit(Unit[_State]):
         action = "grip" if closing else "release"
         moves = self._image.value(jaws.close) != closing
         while True:
-            async with AsyncExitStack() as stack:
-                if proof is not None:
-                    await task.ensure(proof)
-                    await stack.enter_async_context(task.watching(proof))
+            if proof is not None:
+                await task.ensure(proof)
+            async with task.watching([] if proof is None else [proof]):
                 plane.agenda.emit(Kind.INTENT, jaws=jaws.name, action=action)
                 await task.until_logged()
             self._state = _State(commanded=closing)
@@ -173,7 +171,6 @@ class JawsUnit(Unit[_State]):
     async def _until_steady(self, task: Task, devices: set[str]) -> None:
         """Return when the evidence of the grip, whatever it says, has stayed the same a while."""
         image, jaws, check = self._image, self.spec, holding(self.spec)
-        task.waiting_for = f"the sensors of the {jaws.label} to be steady"
         began_us = since_us = task.now_us
         last: bool | str = False
         while True:
@@ -184,7 +181,6 @@ class JawsUnit(Unit[_State]):
             if all([image.is_read_after(each, steady_us) for each in devices]):  # noqa: C419 (ask all)
                 return
             if since_us > max(began_us, task.resumed_us) + jaws.travel_ms * 1000:
-                findings = list(map(to_finding, image.judge(check).evidence))
-                await task.fault(Cause("grip_unsteady", jaws.label), findings)
+                await task.fault(Cause("grip_unsteady", jaws.label), image.judge(check).findings)
             else:
-                await task.pause()
+                await task.pause(f"the sensors of the {jaws.label} to be steady")

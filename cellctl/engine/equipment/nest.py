@@ -14,7 +14,7 @@ from cellctl.engine.equipment.jaws import JawsUnit
 from cellctl.engine.equipment.robot.robot import Robot
 from cellctl.engine.equipment.unit import Need, Obstacle
 from cellctl.engine.tasks.task import Task
-from cellctl.model.checks.verdicts import Cause, Readings, Verdict, to_finding
+from cellctl.model.checks.verdicts import Cause, Readings, Verdict
 from cellctl.model.commands import OpenJaws
 from cellctl.model.equipment import Jaws, Nest
 from cellctl.model.faults import Finding
@@ -103,7 +103,7 @@ class NestUnit(Holder[_State]):
             cause = Cause("part_unannounced", self.label)
             unheeded = (a.fault.code == cause.code and not a.acknowledged for a in plane.alarms)
             if not (self._robot.may_show_a_part_in(self.spec) or any(unheeded)):
-                findings = map(to_finding, self._image.judge(self.vacant()).evidence)
+                findings = self._image.judge(self.vacant()).findings
                 plane.alarms.raise_fault(cause, findings, release=self.vacant())
 
     # Holds and starts

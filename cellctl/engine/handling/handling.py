@@ -20,7 +20,7 @@ from cellctl.engine.handling.handover import Handover
 from cellctl.engine.handling.rejection import Rejection
 from cellctl.engine.handling.transfers import Transfers
 from cellctl.engine.tasks.task import Task
-from cellctl.model.checks.verdicts import Cause, to_finding
+from cellctl.model.checks.verdicts import Cause
 from cellctl.model.errors import ProgramError
 from cellctl.model.faults import Finding
 from cellctl.model.parts.condition import Condition
@@ -46,7 +46,7 @@ class Handling:
             at_rest_us = handover.at_rest_us(transfers.abandoned_us)
             verdict = await ensures.look(task, handover.kept(), since_us=at_rest_us)
             if any(part.id == handover.part_id for part in transfers.abandoned_parts()):
-                await _give_up_on(task, handover, map(to_finding, verdict.evidence))
+                await _give_up_on(task, handover, verdict.findings)
 
     def _carried(self) -> list[Check]:
         """Return a watch for each gripper that owns a part, but for one that is letting it go."""
@@ -164,9 +164,7 @@ class Handling:
                 task, handover, [Finding("", handover.nest.label, "the part in place", found)]
             )
         if unproved is not None or not handover.conclude():
-            await _give_up_on(
-                task, handover, map(to_finding, self._plane.image.judge(taken).evidence)
-            )
+            await _give_up_on(task, handover, self._plane.image.judge(taken).findings)
 
     def witness(self, seen: bool | None, reason: str) -> None:
         handover = self._transfers.handover

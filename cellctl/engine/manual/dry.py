@@ -12,7 +12,6 @@ from cellctl.engine.custody.ledger import Ledger
 from cellctl.engine.custody.memory import Store
 from cellctl.engine.equipment.robot.stance import Stance
 from cellctl.engine.equipment.units import Equipment
-from cellctl.model.checks.verdicts import to_finding
 from cellctl.model.equipment import Nest
 from cellctl.model.signals import Value
 from cellctl.model.steps.start import CycleStart, Dry
@@ -51,7 +50,7 @@ class DryRun:
             self._equipment.nests.items() if self._dry and not self._image.stale else ()
         ):
             if not (verdict := nest.vacant().evaluate(self._image.real)).passed:
-                trouble[f"dry {name}"] = verdict.cause, to_finding(verdict.evidence[0])
+                trouble[f"dry {name}"] = verdict.cause, verdict.findings[0]
         return trouble
 
     def follow(self, *, is_idle: bool) -> None:

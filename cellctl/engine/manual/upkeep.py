@@ -6,7 +6,7 @@ from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.custody.questions import Questions
 from cellctl.engine.manual.actions import interlocks
 from cellctl.engine.manual.dry import DryRun
-from cellctl.model.checks.verdicts import Cause, to_finding
+from cellctl.model.checks.verdicts import Cause
 
 
 @dataclass
@@ -40,4 +40,4 @@ def _watch_outputs(plane: Backplane) -> None:
         for interlock in interlocks(plane.map, name, value):
             verdict = plane.image.judge(interlock)
             if not verdict.passed and name in plane.mode.set_by_hand:
-                plane.alarms.raise_fault(verdict.cause, map(to_finding, verdict.evidence))
+                plane.alarms.raise_fault(verdict.cause, verdict.findings)

@@ -1,6 +1,7 @@
 """Chooses what a cycle runs: the program, a recovery or a manual action."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
 from cellctl.engine.control.mode import Mode
 from cellctl.engine.manual.actions import ManualActions
@@ -13,21 +14,14 @@ from cellctl.model.commands import ManualAction, Recovery
 Program = Callable[[Cell], Awaitable[object]]
 
 
+@dataclass
 class Dispatcher:
-    def __init__(
-        self,
-        mode: Mode,
-        program: Program,
-        new_cell: Callable[[Verbs], Cell],
-        procedures: Procedures,
-        actions: ManualActions,
-    ) -> None:
-        self._mode = mode
-        self._program = program
-        self._new_cell = new_cell
-        self._procedures = procedures
-        self._actions = actions
-        self.verbs: Verbs | None = None  # of the latest cycle, running or not
+    _mode: Mode
+    _program: Program
+    _new_cell: Callable[[Verbs], Cell]
+    _procedures: Procedures
+    _actions: ManualActions
+    verbs: Verbs | None = None  # of the latest cycle, running or not
 
     async def run(self, scheduler: Scheduler) -> None:
         self.verbs = verbs = Verbs(scheduler)

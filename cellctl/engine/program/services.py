@@ -37,9 +37,8 @@ class Services:
         agenda.calls.append(Call(number, name, request))
         limit_us = task.now_us + device.answer_ms * 1000 + GRACE_US
         disturbances = packml.disturbances
-        task.waiting_for = f"an answer from {name}"
         while True:
-            await task.pause(limit_us)
+            await task.pause(f"an answer from {name}", limit_us)
             if packml.disturbances != disturbances:  # whatever it saw, a hand may have moved since
                 return Response(None, "the cell was held meanwhile")
             if result := next((each for each in agenda.answers if each.id == number), None):

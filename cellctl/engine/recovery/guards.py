@@ -12,7 +12,7 @@ class Guards:
     def __init__(self, plane: Backplane, equipment: Equipment, start: CycleStart) -> None:
         self._plane = plane
         self._inputs = start.guards
-        self._noted: list[Watch] = []
+        self._noted: tuple[Watch, ...] = ()
         # The map itself guards these.
         self._known = {name for slot in equipment.slots.values() for name in slot.sensors}
         self._known |= {name for nest in plane.map.nests.values() for name, _ in nest.access}
@@ -22,18 +22,18 @@ class Guards:
 
     def begin_cycle(self) -> None:
         """A restart looks in the latest cycle only, so one that runs no program says it again."""
-        self._noted = []
+        self._noted = ()
         if self._plane.mode.runs_the_program:
             self._inputs = {}
         elif self._inputs:
             self._plane.agenda.emit(Kind.GUARDS, inputs=self._inputs)
 
-    def follow(self, watches: list[Watch]) -> None:
+    def follow(self, watches: tuple[Watch, ...]) -> None:
         """Note the bit inputs that satisfy these watches."""
         plane = self._plane
         if watches == self._noted or not (plane.mode.runs_the_program and plane.map.robot):
             return
-        self._noted = list(watches)
+        self._noted = watches
         inputs = {
             name: value
             for watch in watches

@@ -32,10 +32,10 @@ class Scheduler:
         return self.main.stepper.finished
 
     @property
-    def watches(self) -> list[Watch]:
+    def watches(self) -> tuple[Watch, ...]:
         if not self.main.children:
             return self.main.watches
-        return [watch for task in self.main.family for watch in task.watches]
+        return tuple(watch for task in self.main.family for watch in task.watches)
 
     @property
     def step(self) -> str:

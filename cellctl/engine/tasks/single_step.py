@@ -41,15 +41,13 @@ class SingleStep:
         """Step must prove again all that led up to the action."""
         if not self._plane.mode.stepping:
             return
-        watching, holds = len(task.watches), self._holds
-        task.watches += [Watch(check) for check in task.relied_on() if task.image.passes(check)]
-        self._waiting[task] = action
+        holds, self._waiting[task] = self._holds, action
         try:
-            while self._plane.mode.stepping and self._holds == holds:
-                await task.pause()
+            with task.guarded_by(*map(Watch, filter(task.image.passes, task.relied_on()))):
+                while self._plane.mode.stepping and self._holds == holds:
+                    await task.pause("Step")
         finally:
             del self._waiting[task]
-            del task.watches[watching:]
 
     def hold_if_due(self) -> None:
         if self._waiting and not self._acting and self._plane.packml.running:

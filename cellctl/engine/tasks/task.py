@@ -1,7 +1,7 @@
 """One coroutine of a cycle, with its watches, its phase and what it has claimed."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from cellctl import ensures
@@ -11,7 +11,7 @@ from cellctl.engine.control.control import Control
 from cellctl.engine.tasks.phases import Phases
 from cellctl.engine.tasks.stepper import CycleEnded, Pause, Stepper, users_line
 from cellctl.ensures import Watch, Wording
-from cellctl.model.checks.verdicts import Cause, Verdict, to_finding
+from cellctl.model.checks.verdicts import Cause, Verdict
 from cellctl.model.errors import ProgramError
 from cellctl.model.faults import Finding
 from cellctl.model.signals import Value
@@ -42,7 +42,7 @@ class Task:
         self._diagnose = diagnose
         self._parent = parent
         self.children: list[Task] = []
-        self.watches: list[Watch] = []
+        self.watches: tuple[Watch, ...] = ()
         self.waiting_for: str | Check = "its turn"
         self.line: str = parent.line if parent else ""  # of the program: it called the latest verb
         self.suspension: Suspension | None = parent.suspension if parent else None
@@ -115,13 +115,14 @@ class Task:
         signals = self.plane.map.signals
         return 1000 * max((signals[name].debounce_ms for name in check.signals), default=0)
 
-    def pause(self, until_us: int | None = None) -> Awaitable[None]:
+    def pause(self, awaited: str | Check, until_us: int | None = None) -> Awaitable[None]:
+        self.waiting_for = awaited
         if until_us is not None:
             self.plane.agenda.has_come(until_us)
         return Pause()
 
     def trap(self, verdict: Verdict, release: Check, wording: Wording) -> None:
-        self._raise(self._diagnose(verdict), map(to_finding, verdict.evidence), release, wording)
+        self._raise(self._diagnose(verdict), verdict.findings, release, wording)
 
     async def fault(
         self,
@@ -132,7 +133,7 @@ class Task:
     ) -> None:
         """Raise a fault, and return when the cell has been resumed."""
         self._raise(cause, findings, release, wording)
-        await self.pause()
+        await Pause()
 
     def _raise(
         self, cause: Cause, findings: Iterable[Finding], release: Check | None, wording: Wording
@@ -146,6 +147,9 @@ class Task:
         """Raise a fault whose reaction ends the cycle."""
         await self.fault(cause, findings)
         raise CycleEnded
+
+    def come_to(self, line: str) -> None:
+        self.line = line
 
     def note_check(self, verb: str, check: Check) -> None:
         """Record a check that the program or the map asks for, so that replay would miss it."""
@@ -167,8 +171,20 @@ class Task:
 
     # Waits
 
-    def watching(self, check: Check) -> AbstractAsyncContextManager[None]:
-        return ensures.watching(self, Watch(check))
+    @contextmanager
+    def guarded_by(self, *watches: Watch) -> Iterator[None]:
+        before, self.watches = self.watches, (*self.watches, *watches)
+        try:
+            yield
+        finally:
+            self.watches = before
+
+    @asynccontextmanager
+    async def watching(self, checks: Iterable[Check]) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            for check in checks:
+                await stack.enter_async_context(ensures.watching(self, Watch(check)))
+            yield
 
     async def ensure(self, check: Check, since_us: int | None = None) -> None:
         """An ensure of the engine's own, with the map's time limit."""
@@ -186,22 +202,20 @@ class Task:
     async def dwell(self, duration_us: int, devices: Collection[str]) -> None:
         """Wait until these devices have been read again after that much time."""
         agenda, end_us = self.plane.agenda, self.now_us + duration_us
-        self.waiting_for = f"{duration_us / 1000:g} ms to pass"
         while True:
             unread = [name for name in devices if not self.image.is_read_after(name, end_us)]
             if agenda.has_come(end_us + 1) and not unread:
                 break
-            await self.pause()
+            await self.pause(f"{duration_us / 1000:g} ms to pass")
         agenda.acted(end_us)
 
     async def until_logged(self) -> None:
         """Return when every event so far is on disk, and hold the cell while that cannot be."""
         event = self.plane.agenda.last_event
-        self.waiting_for = "the journal"
         while not self.plane.agenda.is_logged(event):
             if self.plane.alarms.journal_has_failed:
                 self._control.hold()
-            await self.pause()
+            await self.pause("the journal")
 
     async def suspend_until(self, check: Check, reason: str, cause: str | None) -> None:
         if (verdict := await ensures.look(self, check)).passed:

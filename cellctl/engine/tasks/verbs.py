@@ -75,7 +75,7 @@ class Verbs:
         task = self.task()
         self.adopt(verb)
         self.refuse_unused()
-        task.line = line
+        task.come_to(line)
         return task
 
     def refuse_unused(self) -> None:

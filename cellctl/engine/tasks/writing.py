@@ -41,8 +41,7 @@ async def prepare_pulse(task: Task, name: str) -> Signal:
 async def _until_restored(task: Task) -> None:
     """The program set the coolant before it came to the cut, and so must a Resume."""
     while task.plane.outputs.restoring:
-        task.waiting_for = "the outputs to be set again"
-        await task.pause()
+        await task.pause("the outputs to be set again")
 
 
 async def pulse(task: Task, signal: Signal, width_us: int) -> None:
@@ -51,9 +50,8 @@ async def pulse(task: Task, signal: Signal, width_us: int) -> None:
         hold_id = plane.packml.hold_id
         ticket = plane.outputs.send(name, to_raw(signal, True))
         plane.outputs.end_pulse(ticket, width_us)
-        task.waiting_for = f"the pulse on {name} to end"
         while name in plane.outputs.pending:
-            await task.pause()
+            await task.pause(f"the pulse on {name} to end")
         plane.agenda.acted()
         if ticket.outcome is Outcome.DONE:
             return
@@ -73,9 +71,8 @@ async def attempt(task: Task, values: dict[str, Value], *, repeatable: bool = Fa
     """
     plane, hold_id = task.plane, task.plane.packml.hold_id
     tickets = [plane.outputs.send(name, raw) for name, raw in values.items()]
-    task.waiting_for = f"{plane.map.signals[tickets[0].signal].device} to confirm a command"
     while any(ticket.result is None for ticket in tickets):
-        await task.pause()
+        await task.pause(f"{plane.map.signals[tickets[0].signal].device} to confirm a command")
     plane.agenda.acted()
     for ticket in tickets:
         if ticket.outcome is Outcome.DONE:

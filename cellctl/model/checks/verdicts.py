@@ -47,8 +47,12 @@ class Evidence:
     def quality(self) -> Quality:
         return self.sample.quality
 
+    @property
+    def finding(self) -> Finding:
+        return Finding(self.signal, self.sample.signal.source, self.expected, observed(self.sample))
+
     def __str__(self) -> str:
-        return str(to_finding(self))
+        return str(self.finding)
 
 
 class Cause(NamedTuple):
@@ -91,6 +95,10 @@ class Verdict:
     def unknown(self) -> bool:
         return self.answer is None
 
+    @property
+    def findings(self) -> list[Finding]:
+        return [item.finding for item in self.evidence]
+
     def __bool__(self) -> NoReturn:
         raise TypeError("a verdict may be unknown: test .passed, .failed or .unknown")
 
@@ -115,11 +123,6 @@ def is_unread(verdict: Verdict) -> bool:
 def is_settling(verdict: Verdict) -> bool:
     """Tell whether a signal that could decide this verdict is inside its debounce time."""
     return verdict.unknown and any(item.sample.settling for item in verdict.evidence)
-
-
-def to_finding(evidence: Evidence) -> Finding:
-    sample = evidence.sample
-    return Finding(sample.signal.name, sample.signal.source, evidence.expected, observed(sample))
 
 
 def observed(sample: Sample) -> str:

@@ -63,6 +63,11 @@ class Jaws:
     def outputs(self) -> tuple[str, ...]:
         return tuple(name for name in (self.close, self.open, self.wide) if name)
 
+    def solenoids(self, *, closing: bool) -> dict[str, bool]:
+        """Return the levels of a stroke. Off comes before on, so that two never pull together."""
+        levels = {self.close: closing} | ({self.open: not closing} if self.open else {})
+        return dict(sorted(levels.items(), key=lambda item: item[1]))
+
     @property
     def signals(self) -> dict[str, str]:
         """What is read to judge the jaws, by field: their sensors, and their valve's read-back."""

@@ -8,67 +8,45 @@ from cellctl.model.signals import Value
 
 
 class FailureKind(StrEnum):
-    PART_MISSING = "part_missing"  # a part vanishes from a nest
-    STRAY_PART = "stray_part"  # a part appears in an empty nest
-    DOUBLED = "doubled"  # a second part lies on a nest's part
-    TILTED = "tilted"  # a nest's part lies crooked
-    MISSEAT = "misseat"  # the next part put into a nest lies crooked
-    MISSED_GRIP = "missed_grip"  # the next grip closes on nothing
-    FALSE_GRIP = "false_grip"  # the next grip takes nothing, yet feels like a part: a blocked cup
-    CRUSH = "crush"  # the next grip presses too hard
-    SHIFT = "shift"  # the next part carried turns in the jaws
-    SLIP = "slip"  # the next part picked stays in its nest at lift-off
-    DROP = "drop"  # the next part carried falls between two stations
-    STICK = "stick"  # the next part released leaves the nest with the open jaws
-    JAM = "jam"  # jaws ignore their valve
-    DEAD_OUTPUT = "dead_output"  # whatever an output drives stays as it is
-    STUCK_ON = "stuck_on"
-    STUCK_OFF = "stuck_off"
-    CHATTER = "chatter"  # an input flips about every scan
-    STUCK = "stuck"  # an input of any type keeps the value that it has
-    ROBOT_FAULT = "robot_fault"
-    ROBOT_SILENT = "robot_silent"  # the job dispatcher stops
-    PENDANT_ON = "pendant_on"
-    LINK_LOST = "link_lost"
-    FROZEN = "frozen"  # a device answers, with values that no longer change
-    LATE_ANSWER = "late_answer"  # an `http` device answers after its time limit
-    EMPTY_ANSWER = "empty_answer"  # every list in its answer is empty, as with a lens covered
-    GARBLED_ANSWER = "garbled_answer"  # its answer is cut short
+    target: str  # the kind of thing that it happens to
 
-    @property
-    def target(self) -> str:
-        """What it happens to: a nest, gripper, jaws, input, output, device, service or robot."""
-        return _TARGETS[self]
+    def __new__(cls, name: str, target: str = "") -> "FailureKind":
+        kind = str.__new__(cls, name)
+        kind._value_, kind.target = name, target
+        return kind
 
-
-_TARGETS = {
-    FailureKind.PART_MISSING: "nest",
-    FailureKind.STRAY_PART: "nest",
-    FailureKind.DOUBLED: "nest",
-    FailureKind.TILTED: "nest",
-    FailureKind.MISSEAT: "nest",
-    FailureKind.FALSE_GRIP: "gripper",
-    FailureKind.CRUSH: "gripper",
-    FailureKind.SHIFT: "gripper",
-    FailureKind.DEAD_OUTPUT: "output",
-    FailureKind.STUCK: "input",
-    FailureKind.CHATTER: "input",
-    FailureKind.MISSED_GRIP: "gripper",
-    FailureKind.SLIP: "gripper",
-    FailureKind.DROP: "gripper",
-    FailureKind.STICK: "gripper",
-    FailureKind.JAM: "jaws",
-    FailureKind.STUCK_ON: "input",
-    FailureKind.STUCK_OFF: "input",
-    FailureKind.ROBOT_FAULT: "robot",
-    FailureKind.ROBOT_SILENT: "robot",
-    FailureKind.PENDANT_ON: "robot",
-    FailureKind.LINK_LOST: "device",
-    FailureKind.FROZEN: "device",
-    FailureKind.LATE_ANSWER: "service",
-    FailureKind.EMPTY_ANSWER: "service",
-    FailureKind.GARBLED_ANSWER: "service",
-}
+    PART_MISSING = "part_missing", "nest"  # a part vanishes from a nest
+    STRAY_PART = "stray_part", "nest"  # a part appears in an empty nest
+    DOUBLED = "doubled", "nest"  # a second part lies on a nest's part
+    TILTED = "tilted", "nest"  # a nest's part lies crooked
+    MISSEAT = "misseat", "nest"  # the next part put into a nest lies crooked
+    MISSED_GRIP = "missed_grip", "gripper"  # the next grip closes on nothing
+    FALSE_GRIP = (
+        "false_grip",
+        "gripper",
+    )  # the next grip only feels like a part: a blocked cup
+    CRUSH = "crush", "gripper"  # the next grip presses too hard
+    SHIFT = "shift", "gripper"  # the next part carried turns in the jaws
+    SLIP = "slip", "gripper"  # the next part picked stays in its nest at lift-off
+    DROP = "drop", "gripper"  # the next part carried falls between two stations
+    STICK = "stick", "gripper"  # the next part released leaves the nest with the open jaws
+    JAM = "jam", "jaws"  # jaws ignore their valve
+    DEAD_OUTPUT = "dead_output", "output"  # whatever an output drives stays as it is
+    STUCK_ON = "stuck_on", "input"
+    STUCK_OFF = "stuck_off", "input"
+    CHATTER = "chatter", "input"  # an input flips about every scan
+    STUCK = "stuck", "input"  # an input of any type keeps the value that it has
+    ROBOT_FAULT = "robot_fault", "robot"
+    ROBOT_SILENT = "robot_silent", "robot"  # the job dispatcher stops
+    PENDANT_ON = "pendant_on", "robot"
+    LINK_LOST = "link_lost", "device"
+    FROZEN = "frozen", "device"  # a device answers, with values that no longer change
+    LATE_ANSWER = "late_answer", "service"  # an `http` device answers after its time limit
+    EMPTY_ANSWER = (
+        "empty_answer",
+        "service",
+    )  # its lists are empty, as with a lens covered
+    GARBLED_ANSWER = "garbled_answer", "service"  # its answer is cut short
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,12 +4,13 @@ Every key is always there, and null means "none" or "not stated". It has no date
 trial gives the same bytes and two records can be compared with diff.
 """
 
+from dataclasses import asdict
 from typing import Any
 
 from cellctl.model.settings.acceptance import Acceptance
 from cellctl.proving.record.configuration import configuration
 from cellctl.proving.record.redaction import redacted
-from cellctl.proving.trials.results import Harm, Outcome, Report, Result, Trap
+from cellctl.proving.trials.results import Harm, Outcome, Report, Result
 from cellctl.version import __version__
 
 KIND = "cellctl acceptance record"
@@ -64,13 +65,10 @@ def _counts(report: Report) -> dict[str, int]:
 
 
 def _statements(stated: Acceptance) -> dict[str, Any]:
-    return {
-        "part": stated.part or None,
-        "pose_range": stated.pose_range or None,
-        "separation": stated.separation or None,
-        "pickup_datum": stated.pickup_datum or None,
-        "contact": stated.contact or None,
-        "destination_datum": stated.destination_datum or None,
+    texts = {
+        name: value or None for name, value in asdict(stated).items() if isinstance(value, str)
+    }
+    return texts | {
         "dependencies": list(stated.dependencies),
         "hazards": list(stated.hazards),
         "accept": [{"id": key, "reason": reason} for key, reason in stated.accept.items()],
@@ -86,20 +84,10 @@ def _result(result: Result) -> dict[str, Any]:
         ],
         "step": result.step,
         "outcome": str(result.outcome),
-        "trap": result.trap and _trap(result.trap),
+        "trap": result.trap and asdict(result.trap) | {"line": result.trap.line or None},
         "harms": [str(harm) for harm in result.harms],
         "story": result.story or None,
         "advice": result.advice or None,
         "unavoidable": result.unavoidable,
         "accepted": result.accepted or None,
-    }
-
-
-def _trap(trap: Trap) -> dict[str, Any]:
-    return {
-        "code": trap.code,
-        "message": trap.message,
-        "step": trap.step,
-        "line": trap.line or None,
-        "after_ms": trap.after_ms,
     }

@@ -163,13 +163,11 @@ class DirectedRobot(Robot[_State]):
         if self._plane.forces.active:  # a forced sensor may be wrong, so leave time to press Stop
             move = move._replace(speed_pct=min(move.speed_pct, self.slow_pct))
         move = await lifting.within_margin(task, stance, move)
-        async with AsyncExitStack() as stack:
-            for guard in guards:
-                await stack.enter_async_context(task.watching(guard))
+        async with task.watching(guards), AsyncExitStack() as stack:
             for guard in access:  # a door or a clamp may still be on its way
                 task.note_check("access", guard)
                 await task.ensure(guard, task.acted_us)
-                await stack.enter_async_context(task.watching(guard))
+                await stack.enter_async_context(task.watching([guard]))
             state.origin, state.moving = state.target, True
             state.target, state.tool = move.pose.name, move.tool
             await self._protocol.run(task, move)

@@ -147,7 +147,6 @@ class JobProtocol(RobotProtocol):
         sent_us = since_us = task.now_us
         echoed = False
         while True:
-            task.waiting_for = f"the robot to reach {pose.name}"
             result = self._read(Register.RESULT)
             if image.value(Register.ECHO) == number:
                 if result // 10 == number:
@@ -171,7 +170,7 @@ class JobProtocol(RobotProtocol):
                 self._plane.agenda.has_come(limit_us)
                 and image.is_read_after(robot.device, limit_us)
             ):
-                await task.pause()
+                await task.pause(f"the robot to reach {pose.name}")
             elif paused:
                 await task.fault(Cause("robot_not_running", ""), [paused])
             else:

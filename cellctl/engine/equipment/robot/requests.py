@@ -1,7 +1,6 @@
 """Our side of the macros that a leading robot calls, which docs/robot-led.md describes."""
 
 from collections.abc import Iterable
-from contextlib import AsyncExitStack
 
 from cellctl.checks import Check, all_known, custom, equals
 from cellctl.engine.control.backplane import Backplane
@@ -46,9 +45,7 @@ class RequestProtocol(RobotProtocol):
         self, task: Task, until: Check | None, guards: Iterable[Check]
     ) -> Request | None:
         """Let the robot run, under these watches, until it asks something or `until` passes."""
-        async with AsyncExitStack() as stack:
-            for guard in guards:
-                await stack.enter_async_context(task.watching(guard))
+        async with task.watching(guards):
             while values := await self._wait(task, until):
                 number, _, kind, *arguments = values
                 if kind != Ask.SWITCHED:
@@ -61,7 +58,6 @@ class RequestProtocol(RobotProtocol):
         image = self._image
         while True:
             since_us = max(task.acted_us, task.resumed_us)
-            task.waiting_for = "the robot's next request"
             if not self._state.run_permit:
                 await self._give_run_permit(task)
             elif until is not None and image.passes(until, since_us):
@@ -72,7 +68,7 @@ class RequestProtocol(RobotProtocol):
                 if values[0] == asked.evidence[0].value:
                     return values
             elif image.passes(_KNOWN):
-                await task.pause()
+                await task.pause("the robot's next request")
             else:
                 await task.ensure(_KNOWN)
 

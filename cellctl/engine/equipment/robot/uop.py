@@ -6,7 +6,7 @@ from cellctl.checks import Check, on
 from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.tasks import writing
 from cellctl.engine.tasks.task import Task
-from cellctl.model.checks.verdicts import Cause, is_unread, to_finding
+from cellctl.model.checks.verdicts import Cause, is_unread
 from cellctl.model.faults import Finding
 from cellctl.model.robot.uop import PULSE_MS
 from cellctl.model.signals import Value
@@ -66,15 +66,14 @@ class UopSignals:
             # Its fault has no release, since nothing can pass while the robot is held.
             image, since_us = task.image, task.now_us
             limit_us = since_us + self._answer_us
-            task.waiting_for = "the robot to start"
             while has_permit():
                 if (verdict := image.judge(check, since_us)).passed:
                     return True
                 is_late = self._plane.agenda.has_come(limit_us)
                 if is_late and not is_unread(image.judge(check, limit_us)):
-                    await task.fault(Cause(code, ""), list(map(to_finding, verdict.evidence)))
+                    await task.fault(Cause(code, ""), verdict.findings)
                 else:
-                    await task.pause()
+                    await task.pause("the robot to start")
             return False
 
         names = self._names
