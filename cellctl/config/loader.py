@@ -71,7 +71,7 @@ def read_map_spec(text: str, report: Report) -> MapSpec:
     if not root.value or not isinstance(root.value, dict):
         what = "not a map" if root.value else "empty"
         raise report.fatal(1, f'the file is {what}; a map has "version: 1", "cell" and "devices"')
-    return read_spec(MapSpec, Site(MapSpec.noun, root, report))
+    return read_spec(MapSpec, Site("the map", root, report))
 
 
 @_uncollected()

@@ -31,5 +31,5 @@ def _by_driver(site: Site) -> type[DeviceSpec] | None:
 
 
 AnyDevice: TypeAlias = Annotated[
-    ModbusSpec | OpcUaSpec | EthernetIpSpec | HttpSpec, Choice(DeviceSpec.noun, _by_driver)
+    ModbusSpec | OpcUaSpec | EthernetIpSpec | HttpSpec, Choice(_by_driver)
 ]

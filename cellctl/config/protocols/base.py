@@ -4,7 +4,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Hashable, Mapping, Set
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -34,8 +34,6 @@ def bit_type(declared: ValueType | None) -> ValueType:
 class SignatureSpec(Spec):
     """An address, and the whole number that it must hold."""
 
-    noun: ClassVar[str] = "the signature"
-
     address: Text
     """Where it is on the device."""
     value: Annotated[int, Field(ge=-(2**31), lt=2**32), WHOLE]
@@ -48,8 +46,6 @@ class SignatureSpec(Spec):
 
 class DeviceSpec(Spec):
     """The keys of a device, and the rules of its addresses. One subclass for each protocol."""
-
-    noun: ClassVar[str] = "device"
 
     stale_ms: Duration = default(Device, "stale_ms")
     """Readings older than this prove nothing. At least twice scan_ms."""

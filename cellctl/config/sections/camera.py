@@ -13,8 +13,6 @@ from cellctl.model.equipment.stacking import Calibration, Camera, CameraSignals
 class CalibrationSpec(Spec):
     """From the picture's u and v to mm from the pick pose, as cellctl calibrate prints it."""
 
-    noun: ClassVar[str] = "the calibration"
-
     x: list[Number]
     """[a, b, c], where x is a * u + b * v + c."""
     y: list[Number]
@@ -72,8 +70,6 @@ class CameraSignalsSpec(Spec):
 
 class CameraSpec(Spec):
     """A camera that looks straight down. It has either device or signals."""
-
-    noun: ClassVar[str] = "the camera"
 
     look: Text
     """The pose at which the robot stands for a picture, and to which it backs off."""

@@ -1,7 +1,5 @@
 """The keys of `heartbeat:`, and what they become."""
 
-from typing import ClassVar
-
 from pydantic import Field
 
 from cellctl.config.specs.spec import Spec, default
@@ -12,8 +10,6 @@ from cellctl.model.equipment import Heartbeat
 
 class HeartbeatSpec(Spec):
     """Signals that keep changing while the engine, or a device's own program, runs."""
-
-    noun: ClassVar[str] = "the heartbeat"
 
     outputs: list[Text] = Field(default_factory=list)
     """The outputs that beat. A bit toggles and an integer counts."""

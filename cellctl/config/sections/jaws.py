@@ -21,8 +21,6 @@ _OF_OPENING = ("opened", "position", "vacuum", "open_unsensed")
 class PositionSpec(Spec):
     """A measurement of where the jaws are."""
 
-    noun: ClassVar[str] = "the position"
-
     input: Text
     """The input that measures it."""
     empty: Number
@@ -52,8 +50,6 @@ class PositionSpec(Spec):
 class CurrentSpec(Spec):
     """The current of the gripper's motor."""
 
-    noun: ClassVar[str] = "the current"
-
     input: Text
     """The input that measures it."""
     hold: Size
@@ -70,8 +66,6 @@ class CurrentSpec(Spec):
 class VacuumSpec(Spec):
     """The level of vacuum in a suction cup."""
 
-    noun: ClassVar[str] = "the vacuum"
-
     input: Text
     """The input that measures it."""
     hold: Number
@@ -87,8 +81,6 @@ class VacuumSpec(Spec):
 
 class MarginSpec(Spec):
     """What decides whether friction can carry the part. A nest's lift is checked against it."""
-
-    noun: ClassVar[str] = "the margin"
 
     mass_kg: Size
     """The part's mass."""
@@ -135,8 +127,6 @@ class JawsSpec(Spec):
 class ClampSpec(JawsSpec):
     """A clamp or chuck."""
 
-    noun: ClassVar[str] = "the clamp"
-
     opened: Text
     """The input that is on while the jaws are open."""
     closed: Text
@@ -145,8 +135,6 @@ class ClampSpec(JawsSpec):
 
 class GripperSpec(JawsSpec):
     """Jaws or a suction cup on the robot, with any mix of the sensors below."""
-
-    noun: ClassVar[str] = "gripper"
 
     opened: Text | None = None
     """The input that is on while the jaws are open."""

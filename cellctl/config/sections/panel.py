@@ -1,7 +1,6 @@
 """The keys of `stack_light:`, `buttons:` and `manual_interlocks:`, and what they become."""
 
 from collections.abc import Mapping
-from typing import ClassVar
 
 from pydantic import Field
 
@@ -13,8 +12,6 @@ from cellctl.model.equipment.panel import Buttons, Interlock, StackLight
 
 class StackLightSpec(Spec):
     """Outputs that show the cell's state. Each has on_stop: keep."""
-
-    noun: ClassVar[str] = "the stack light"
 
     red: Text | None = None
     """On while a fault other than a warning is open."""
@@ -34,8 +31,6 @@ class StackLightSpec(Spec):
 class ButtonsSpec(Spec):
     """Push buttons, which act when they are let go. Each is an input with a debounce_ms."""
 
-    noun: ClassVar[str] = "the buttons"
-
     acknowledge: Text | None = None
     """Acknowledges the faults that were showing when it was pressed."""
     resume: Text | None = None
@@ -49,8 +44,6 @@ class ButtonsSpec(Spec):
 
 class InterlockSpec(Spec):
     """What must hold for an output to be set by hand, in Manual mode."""
-
-    noun: ClassVar[str] = "manual interlock"
 
     on_if: dict[str, Flag] = Field(default_factory=dict)
     """What bits must show to turn it on, or to set it to any number but 0."""

@@ -52,8 +52,6 @@ _Minutes: TypeAlias = Annotated[int, PlainValidator(_minutes, json_schema_input_
 class ShiftSpec(Spec):
     """One shift, by the plant's clock."""
 
-    noun: ClassVar[str] = "shift"
-
     start: _Minutes
     """When it starts, such as 06:00."""
     end: _Minutes

@@ -24,8 +24,6 @@ from cellctl.wire import fanuc
 class RobotSpec(Spec):
     """The robot and its job handshake."""
 
-    noun: ClassVar[str] = "the robot"
-
     device: Text
     """The device that has the handshake registers."""
     registers: Text

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from pydantic import AfterValidator, Field, WithJsonSchema
 
@@ -48,8 +48,6 @@ def _version(text: str) -> str:
 
 class MapSpec(Spec):
     """The wiring of one robot cell, and what each signal means."""
-
-    noun: ClassVar[str] = "the map"
 
     version: Annotated[str, AfterValidator(_version), WithJsonSchema({"const": 1})]
     """The version of the map's format, which is 1."""

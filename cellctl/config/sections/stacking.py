@@ -1,7 +1,7 @@
 """The keys of piles and stacks, and what they become."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, ClassVar, Protocol
+from typing import Annotated, Any, Protocol
 
 from pydantic import Field
 
@@ -24,8 +24,6 @@ _KEYS = {
 class PartSpec(Spec):
     """The size of the parts, as they lie."""
 
-    noun: ClassVar[str] = "the part"
-
     length_mm: Size
     """Its longer side, which is along x at the pick pose."""
     width_mm: Size
@@ -36,8 +34,6 @@ class PartSpec(Spec):
 
 class ReachSpec(Spec):
     """The ring around the robot's base in which it can pick."""
-
-    noun: ClassVar[str] = "the reach"
 
     x_mm: Number
     """The base's x, from the pick pose."""
@@ -51,8 +47,6 @@ class ReachSpec(Spec):
 
 class PatternSpec(Spec):
     """How a stack is built. The pick pose is the centre of its bottom layer."""
-
-    noun: ClassVar[str] = "the pattern"
 
     kind: Layout
     """grid has all layers alike; crossed turns every other layer a quarter."""

@@ -46,8 +46,6 @@ class LocatorSpec(Spec):
 class LiftSpec(Spec):
     """The straight move between the pick and retreat poses, at full speed."""
 
-    noun: ClassVar[str] = "the lift"
-
     height_mm: Size
     """How far it rises."""
     ms: Duration
@@ -65,8 +63,6 @@ class PlaceSpec(Spec):
 
 class NestSpec(PlaceSpec):
     """The place of one part."""
-
-    noun: ClassVar[str] = "nest"
 
     holds: Holds = Holds.ONE
     """one part; or a pile or a stack of them, which has no sensors of a single part."""
@@ -113,7 +109,6 @@ class NestSpec(PlaceSpec):
 class NestsSpec(PlaceSpec):
     """A station with several nests."""
 
-    noun: ClassVar[str] = "station"
     misplaced: ClassVar[Mapping[str, str]] = dict.fromkeys(
         NestSpec.model_fields, "a station with nests has that in each nest"
     )
@@ -126,7 +121,7 @@ def _station_form(site: Site) -> type[Spec]:
     return NestsSpec if get_close_matches("nests", site.keys, cutoff=0.75) else NestSpec
 
 
-StationSpec: TypeAlias = Annotated[NestSpec | NestsSpec, Choice("station", _station_form)]
+StationSpec: TypeAlias = Annotated[NestSpec | NestsSpec, Choice(_station_form)]
 
 
 class StationBuilder:

@@ -4,6 +4,7 @@ pydantic judges one value at a time here. Given a whole mapping it would return 
 one mistake, and the names in the rest of that mapping could not be checked in the same run.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import Enum
@@ -15,6 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from cellctl.config.document.redaction import shareable_url
 from cellctl.config.document.tree import Node
+from cellctl.config.specs.names import spoken
 from cellctl.config.specs.spec import Choice, Site, Spec
 from cellctl.config.specs.values import check_name
 from cellctl.model.errors import suggest
@@ -111,16 +113,21 @@ class _Scalar:
 
 @dataclass(frozen=True)
 class _Entry:
-    choice: Choice
+    """A mapping. Messages call it after its key: `the lift`, or `nest "left"` under `nests`."""
+
+    pick: Callable[[Site], type[Spec] | None]
+    noun: str = ""
 
     def read(self, node: Node, site: Site, key: str, item: _Item) -> object:
-        subject = self.choice.noun
-        if item is not None:
+        if item is None:
+            subject = self.noun or f"the {spoken(key)}"
+        else:
+            subject = self.noun or spoken(key).removesuffix("s")
             subject += f' "{item}"' if isinstance(item, str) else f" {item + 1}"
         if '"' in site.subject:  # a nest or a clamp means little without its station
             subject += f" of {site.subject}"
         inner = Site(subject, node, site.report, _pairs(node) or {})
-        model = self.choice.pick(inner)
+        model = self.pick(inner)
         return _BROKEN if model is None else read_spec(model, inner)
 
 
@@ -176,13 +183,13 @@ def _shape(annotation: Any) -> _Shape:
     if origin in (Union, UnionType) and NoneType in arguments:
         return _shape(arguments[0])
     if origin is Annotated and isinstance(arguments[-1], Choice):
-        return _Entry(arguments[-1])
+        return _Entry(arguments[-1].pick)
     if origin is dict:
         return _Table(_shape(arguments[1]))
     if origin is list:
         return _List(_shape(arguments[0]))
     if isinstance(annotation, type) and issubclass(annotation, Spec):
-        return _Entry(Choice(annotation.noun, lambda _: annotation))
+        return _Entry(lambda _: annotation, annotation.noun)
     if isinstance(annotation, type) and issubclass(annotation, Enum):
         arguments = tuple(member.value for member in annotation)
     return _Scalar(TypeAdapter(annotation), tuple(a for a in arguments if isinstance(a, str)))

@@ -45,7 +45,7 @@ class Spec(BaseModel):
 
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, defer_build=True)
 
-    noun: ClassVar[str]
+    noun: ClassVar[str] = ""  # what messages call it, where its key would not do
     misplaced: ClassVar[Mapping[str, str]] = {}  # advice on keys that belong somewhere else
     _site: Site = PrivateAttr()
 
@@ -65,7 +65,6 @@ class Spec(BaseModel):
 class Choice(NamedTuple):
     """Marks an entry that has several forms. `pick` returns None once it has reported why."""
 
-    noun: str
     pick: Callable[[Site], type[Spec] | None]
 
 

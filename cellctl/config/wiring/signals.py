@@ -34,7 +34,6 @@ class SignalSpec(Spec):
 class InputSpec(SignalSpec):
     """A value that the cell reads."""
 
-    noun: ClassVar[str] = "input"
     misplaced: ClassVar[Mapping[str, str]] = dict.fromkeys(
         ("on_stop", "on_hold", "read_back"), "only an output is written"
     )
@@ -46,7 +45,6 @@ class InputSpec(SignalSpec):
 class OutputSpec(SignalSpec):
     """A value that the cell writes."""
 
-    noun: ClassVar[str] = "output"
     misplaced: ClassVar[Mapping[str, str]] = {"debounce_ms": "only a bool input is debounced"}
 
     on_stop: StopLevel
