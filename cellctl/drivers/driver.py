@@ -8,7 +8,9 @@ from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
 from cellctl.model.signals import Reading
-from cellctl.model.steps.frames import Outcome, Write, WriteResult
+from cellctl.model.steps.frames import Outcome, Write
+
+RETRY_REFUSED_MS = 1000
 
 _T = TypeVar("_T")
 
@@ -59,6 +61,16 @@ def cut_into_runs(items: Sequence[_T], continues: Callable[[list[_T], _T], bool]
     return runs
 
 
+def due_for_retry(refused_us: Mapping[_T, int], *, nothing_else: bool) -> _T | None:
+    """Pick what the device refused longest ago. One a scan, so that many cannot slow a scan."""
+    if not refused_us:
+        return None
+    oldest = min(refused_us, key=refused_us.__getitem__)
+    has_waited = now_us() - refused_us[oldest] >= RETRY_REFUSED_MS * 1000
+    # A scan that asked nothing would pass for proof that the device is alive.
+    return oldest if has_waited or nothing_else else None
+
+
 class Driver(Protocol):
     """One connection to one device.
 
@@ -84,14 +96,14 @@ class Driver(Protocol):
         the oldest of their last reads. With it, the device must be asked for every signal.
         """
 
-    def group(self, writes: Sequence[Write]) -> Sequence[Sequence[Write]]:
-        """Cut a batch into the runs that one request each can carry, keeping the order."""
+    def continues(self, run: Sequence[Write], write: Write) -> bool:
+        """Say whether the request that carries a run of writes can carry the next one too."""
 
-    async def write(self, writes: Sequence[Write]) -> Sequence[WriteResult]:
-        """Send one run, so that it acts at most once, and return a result for each write in it.
+    async def write(self, writes: Sequence[Write]) -> tuple[Outcome, str] | None:
+        """Send one run, so that it acts at most once, and return its outcome and any problem.
 
-        Return no results if nothing was done because the device cannot take these writes together.
-        `group` must then cut them into shorter runs, which the link sends next.
+        Return None if nothing was done because the device cannot take these writes together.
+        `continues` must then cut them into shorter runs, which the link sends next.
         """
 
     async def close(self) -> None:

@@ -7,11 +7,12 @@ import socket
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import aclosing, suppress
+from itertools import chain
 from typing import NoReturn, Protocol, TypeVar
 
 import structlog
 
-from cellctl.drivers.driver import Driver, LinkError, now_us
+from cellctl.drivers.driver import Driver, LinkError, cut_into_runs, now_us
 from cellctl.drivers.pace import Pace
 from cellctl.model.devices import Device
 from cellctl.model.signals import Reading, Signal
@@ -47,13 +48,10 @@ class Outbox:
         self._results: list[WriteResult] = []
         self._filled = asyncio.Event()
 
-    def add(self, results: Iterable[WriteResult]) -> None:
-        self._results += (result for result in results if result.id)
+    def settle(self, writes: Iterable[Write], outcome: Outcome, problem: str) -> None:
+        self._results += (WriteResult(write.id, outcome, problem) for write in writes if write.id)
         if self._results:
             self._filled.set()
-
-    def fail(self, writes: Iterable[Write], outcome: Outcome, problem: str) -> None:
-        self.add(WriteResult(write.id, outcome, problem) for write in writes)
 
     def deliver(self) -> None:
         results, self._results = self._results, []
@@ -99,10 +97,10 @@ class Link:
 
     def send(self, writes: Sequence[Write]) -> None:
         if self._driver is None:
-            self._outbox.fail(writes, Outcome.UNSENT, self._down_because)
+            self._outbox.settle(writes, Outcome.UNSENT, self._down_because)
             return
         # A heartbeat goes alone: it can then be replaced, and its refusal spoils no command.
-        self._queue += self._driver.group([write for write in writes if write.id])
+        self._queue += cut_into_runs([w for w in writes if w.id], self._driver.continues)
         for write in writes:
             if not write.id:
                 self._queue_heartbeat(write)
@@ -195,24 +193,26 @@ class Link:
         while waiting:
             waiting -= 1
             run = self._in_flight = self._queue.popleft()
-            results = await self._bounded(driver.write(run))
+            ending = await self._bounded(driver.write(run))
             self._in_flight = ()
-            if not results:  # nothing was done, and the device needs shorter runs
-                shorter = driver.group(run)
+            if ending is None:  # nothing was done, and the device needs shorter runs
+                shorter = cut_into_runs(run, driver.continues)
                 self._queue.extendleft(reversed(shorter))
                 waiting += len(shorter)
-            elif run[0].id:
+                continue
+            outcome, problem = ending
+            if run[0].id:
                 self._pace.ask()
-                self._outbox.add(results)
+                self._outbox.settle(run, outcome, problem)
                 self._outbox.deliver()
-            elif results[0].outcome is not Outcome.DONE and self._is_news(results[0].problem):
-                self._log.warning("heartbeat failed", signal=run[0].signal, why=results[0].problem)
+            elif outcome is not Outcome.DONE and self._is_news(problem):
+                self._log.warning("heartbeat failed", signal=run[0].signal, why=problem)
 
     def _drop(self, reason: str, outcome: Outcome) -> None:
         """Take no more writes, and settle those already taken."""
         self._driver, self._down_because = None, reason
-        self._outbox.fail(self._in_flight, outcome, reason)
-        self._outbox.fail((write for run in self._queue for write in run), Outcome.UNSENT, reason)
+        self._outbox.settle(self._in_flight, outcome, reason)
+        self._outbox.settle(chain.from_iterable(self._queue), Outcome.UNSENT, reason)
         self._in_flight = ()
         self._queue.clear()
 

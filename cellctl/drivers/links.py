@@ -77,7 +77,7 @@ class Links:
         A device's commands keep their order, and one that is rejected does not stop the next.
         """
         if self._read_only:
-            self._outbox.fail(writes, Outcome.WITHHELD, "the cell is running read-only")
+            self._outbox.settle(writes, Outcome.WITHHELD, "the cell is running read-only")
             return
         by_device: dict[str, list[Write]] = {}
         for write in writes:

@@ -2,7 +2,6 @@
 
 import pytest
 
-from cellctl.drivers.ethernet_ip import tags
 from cellctl.model.steps.frames import Outcome
 from tests.drivers.scripted_cip import Target, point, spelled, talking_to
 from tests.drivers.support import until
@@ -92,7 +91,7 @@ async def test_a_word_of_a_bool_array_is_not_taken_for_an_element_when_the_probe
 
 
 async def test_a_tag_that_goes_and_comes_back_with_another_type_is_found_again(monkeypatch):
-    monkeypatch.setattr(tags, "RETRY_REFUSED_MS", 10)
+    monkeypatch.setattr("cellctl.drivers.driver.RETRY_REFUSED_MS", 10)
     target = Target({READ_D: INT, READ_E: INT})
     async with talking_to(target, point("D"), point("E", name="y")) as client:
         target.put(READ_D, "cc000400")

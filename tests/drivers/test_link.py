@@ -65,13 +65,13 @@ class Remote:
             readings = {name: Reading(raw) for name, raw in part.items()}
             yield Sample(self.as_of_us or now_us(), readings)
 
-    def group(self, writes):
-        return [[write] for write in writes]
+    def continues(self, run, write):
+        return False
 
     async def write(self, writes):
         self.written += writes
         await self.step("write")
-        return [WriteResult(write.id, Outcome.DONE) for write in writes]
+        return Outcome.DONE, ""
 
     async def close(self):
         await self.step("close")

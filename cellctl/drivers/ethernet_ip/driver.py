@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 
-from cellctl.drivers.driver import Sample, cut_into_runs
+from cellctl.drivers.driver import Sample
 from cellctl.drivers.ethernet_ip.attributes import Attributes
 from cellctl.drivers.ethernet_ip.connection import Connection
 from cellctl.drivers.ethernet_ip.messages import RefusalError
@@ -11,7 +11,7 @@ from cellctl.drivers.ethernet_ip.mode import Mode
 from cellctl.drivers.ethernet_ip.tags import Tags
 from cellctl.model.devices import EthernetIpDevice
 from cellctl.model.signals import Signal
-from cellctl.model.steps.frames import Outcome, Write, WriteResult
+from cellctl.model.steps.frames import Outcome, Write
 from cellctl.wire import ethernet_ip
 from cellctl.wire.ethernet_ip import Field, Tag
 
@@ -46,23 +46,19 @@ class EthernetIpDriver:
                 async for sample in samples:
                     yield self._mode.without_frozen(sample)
 
-    def group(self, writes: Sequence[Write]) -> list[list[Write]]:
-        return cut_into_runs(writes, self._continues)
-
-    async def write(self, writes: Sequence[Write]) -> list[WriteResult]:
-        outcome, problem = Outcome.DONE, ""
+    async def write(self, writes: Sequence[Write]) -> tuple[Outcome, str]:
         try:
             if writes[0].signal in self._attribute_of:
                 await self._attributes.write(writes)
             else:
                 await self._tags.write(*writes)
         except ValueError as misfit:
-            outcome, problem = Outcome.REJECTED, str(misfit)
+            return Outcome.REJECTED, str(misfit)
         except RefusalError as refusal:
-            outcome, problem = refusal.outcome, str(refusal)
-        return [WriteResult(write.id, outcome, problem) for write in writes]
+            return refusal.outcome, str(refusal)
+        return Outcome.DONE, ""
 
-    def _continues(self, run: Sequence[Write], write: Write) -> bool:
+    def continues(self, run: Sequence[Write], write: Write) -> bool:
         attribute = self._attribute_of.get(write.signal)
         return (
             attribute is not None

@@ -9,7 +9,7 @@ from collections.abc import AsyncGenerator, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
-from cellctl.drivers.driver import LinkError, Sample, now_us
+from cellctl.drivers.driver import LinkError, Sample, due_for_retry, now_us
 from cellctl.drivers.ethernet_ip import messages
 from cellctl.drivers.ethernet_ip.connection import Connection
 from cellctl.drivers.ethernet_ip.messages import RefusalError, Reply
@@ -17,8 +17,6 @@ from cellctl.model.signals import Reading, Signal
 from cellctl.model.steps.frames import Write
 from cellctl.wire import ethernet_ip
 from cellctl.wire.ethernet_ip import BOOLS_IN_A_WORD, KINDS, Kind, Tag
-
-RETRY_REFUSED_MS = 1000
 
 _STRUCTURE = 0x02A0
 _BUNDLE_OVERHEAD = 16  # bytes, either way
@@ -32,11 +30,6 @@ class _Place(NamedTuple):
     kind: Kind
 
 
-class _Refusal(NamedTuple):
-    at_us: int
-    problem: str
-
-
 class Tags:
     def __init__(self, connection: Connection, tags: Mapping[Signal, Tag]) -> None:
         self._connection = connection
@@ -44,7 +37,8 @@ class Tags:
         self._signals = {s.name: s for s in sorted(tags, key=lambda signal: tags[signal].word)}
         self._tags = {signal.name: tag for signal, tag in tags.items()}
         self._places: dict[str, _Place] = {}
-        self._refusals: dict[str, _Refusal] = {}
+        self._refused_us: dict[str, int] = {}
+        self._problems: dict[str, str] = {}  # why each was last refused
         self._bundles: list[_Bundle] = []
 
     async def scan(self) -> AsyncGenerator[Sample, None]:
@@ -68,22 +62,17 @@ class Tags:
     async def write(self, write: Write) -> None:
         """Write one value, or raise ValueError with nothing written."""
         if (place := self._places.get(write.signal)) is None:
-            refusal = self._refusals.get(write.signal)
-            raise ValueError(refusal.problem if refusal else "its type has not been read yet")
+            raise ValueError(self._problems.get(write.signal, "its type has not been read yet"))
         reply = await self._connection.to_controller(messages.write_tag(*place, write.raw))
         if reply.accepted():
             raise LinkError("answered a write with data")
 
     def _due(self) -> set[str]:
-        """Return what to look up. One refused tag a scan, so that many cannot slow a scan."""
-        if not self._places and not self._refusals:
+        """Return what to look up: everything at first, and later what has been refused."""
+        if not self._places and not self._refused_us:
             return set(self._signals)
-        if not self._refusals:
-            return set()
-        oldest = min(self._refusals, key=self._refusals.__getitem__)
-        waited = now_us() - self._refusals[oldest].at_us >= RETRY_REFUSED_MS * 1000
-        # A scan that asked nothing would pass for proof that the device is alive.
-        return {oldest} if waited or not self._places else set()
+        retried = due_for_retry(self._refused_us, nothing_else=not self._places)
+        return {retried} if retried else set()
 
     async def _read(self, bundle: _Bundle, doubtful: set[str]) -> dict[str, Reading]:
         """Return what came as expected, and add the rest to `doubtful`."""
@@ -113,9 +102,10 @@ class Tags:
             _require_agreement(signal, place)
         except (ValueError, RefusalError) as error:
             self._places.pop(signal.name, None)
-            self._refusals[signal.name] = _Refusal(now_us(), str(error))
+            self._refused_us[signal.name] = now_us()
+            self._problems[signal.name] = str(error)
             return Reading(None, str(error))
-        self._refusals.pop(signal.name, None)
+        self._refused_us.pop(signal.name, None)
         self._places[signal.name] = place
         return _reading(signal, place, reply)
 

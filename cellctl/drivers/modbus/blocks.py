@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from pymodbus.pdu import ModbusPDU, bit_message, register_message
 
+from cellctl.drivers.driver import cut_into_runs
 from cellctl.drivers.modbus.connection import Request
 from cellctl.model.signals import Reading, Signal
 from cellctl.wire import modbus
@@ -107,15 +108,11 @@ class Block:
 
 def plan(points: Iterable[Point]) -> list[Block]:
     """Cover the points with the fewest requests. A round trip costs more than unused addresses."""
-    runs: list[list[Point]] = []
-    for point in sorted(points, key=lambda point: (point.address.table, point.span)):
-        if runs and _within_reach(runs[-1][0].address, point):
-            runs[-1].append(point)
-        else:
-            runs.append([point])
-    return [Block(run) for run in runs]
+    in_order = sorted(points, key=lambda point: (point.address.table, point.span))
+    return [Block(run) for run in cut_into_runs(in_order, _within_reach)]
 
 
-def _within_reach(start: Address, point: Point) -> bool:
+def _within_reach(run: Sequence[Point], point: Point) -> bool:
+    start = run[0].address
     limit = MAX_READ_BITS if start.table.holds_bits else MAX_READ_REGISTERS
     return point.address.table is start.table and point.end - start.offset <= limit

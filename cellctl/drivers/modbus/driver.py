@@ -5,15 +5,13 @@ from collections.abc import AsyncGenerator, Sequence
 
 from pymodbus.constants import ExcCodes
 
-from cellctl.drivers.driver import Sample, cut_into_runs, now_us
+from cellctl.drivers.driver import Sample, due_for_retry, now_us
 from cellctl.drivers.modbus.blocks import Block, Point, plan
 from cellctl.drivers.modbus.connection import Connection, RefusalError
 from cellctl.drivers.modbus.writes import Writer
 from cellctl.model.devices import ModbusDevice
 from cellctl.model.signals import Reading, Signal
-from cellctl.model.steps.frames import Write, WriteResult
-
-RETRY_REFUSED_MS = 1000
+from cellctl.model.steps.frames import Outcome, Write
 
 _READ_HEAD = 2  # the function and the byte count, before a reply's data
 # A device with a lower size limit than the protocol's answers "illegal value".
@@ -24,8 +22,8 @@ class ModbusDriver:
     def __init__(self, device: ModbusDevice, signals: Sequence[Signal]) -> None:
         self._points = {signal.name: Point.of(signal, device.profile) for signal in signals}
         self._blocks = plan(self._points.values())
-        self._writer = Writer(self._points)
         self._connection = Connection(device)
+        self._writer = Writer(self._connection, self._points)
 
     async def connect(self) -> None:
         await self._connection.open()
@@ -38,7 +36,10 @@ class ModbusDriver:
 
     async def read(self, *, explicit: bool) -> AsyncGenerator[Sample, None]:
         waiting = deque([block for block in self._blocks if block.refused_us is None])
-        retried = None if len(waiting) == len(self._blocks) else self._refused_block_to_retry()
+        retried = None
+        if len(waiting) < len(self._blocks):
+            refused_us = {block: block.refused_us for block in self._blocks if block.refused_us}
+            retried = due_for_retry(refused_us, nothing_else=not waiting)
         if retried:
             waiting = deque(b for b in self._blocks if b.refused_us is None or b is retried)
         while waiting:
@@ -55,20 +56,11 @@ class ModbusDriver:
             # The device has changed, as after a download, so the splits may be needless now.
             self._blocks = plan(self._points.values())
 
-    def group(self, writes: Sequence[Write]) -> list[list[Write]]:
-        return cut_into_runs(writes, self._writer.continues)
+    def continues(self, run: Sequence[Write], write: Write) -> bool:
+        return self._writer.continues(run, write)
 
-    async def write(self, writes: Sequence[Write]) -> list[WriteResult]:
-        return await self._writer.write(self._connection, writes)
-
-    def _refused_block_to_retry(self) -> Block | None:
-        """Pick the one that has waited longest. One a scan, so that many cannot slow a scan."""
-        refused = {block: block.refused_us for block in self._blocks if block.refused_us}
-        oldest = min(refused, key=refused.__getitem__, default=None)
-        if oldest and now_us() - refused[oldest] >= RETRY_REFUSED_MS * 1000:
-            return oldest
-        # A scan that asked nothing would pass for proof that the device is alive.
-        return oldest if len(refused) == len(self._blocks) else None
+    async def write(self, writes: Sequence[Write]) -> tuple[Outcome, str] | None:
+        return await self._writer.write(writes)
 
     def _cope(
         self, block: Block, refusal: RefusalError, waiting: deque[Block]

@@ -10,7 +10,7 @@ from pymodbus.pdu import ModbusPDU, bit_message, register_message
 from cellctl.drivers.modbus.blocks import Point
 from cellctl.drivers.modbus.connection import Connection, RefusalError, Request
 from cellctl.model.signals import Value
-from cellctl.model.steps.frames import Outcome, Write, WriteResult
+from cellctl.model.steps.frames import Outcome, Write
 from cellctl.wire import modbus
 from cellctl.wire.modbus import Table
 
@@ -33,7 +33,8 @@ class Writer:
     the device did nothing, whereas some devices check addresses and values as they write them.
     """
 
-    def __init__(self, points: Mapping[str, Point]) -> None:
+    def __init__(self, connection: Connection, points: Mapping[str, Point]) -> None:
+        self._connection = connection
         self._points = points
         self._functions: dict[Table, int] = {}  # the one that last wrote a single coil or register
         self._unmerged: set[str] = set()  # the signals that get a request each
@@ -48,30 +49,30 @@ class Writer:
             and self._may_merge((run[-1], write))
         )
 
-    async def write(self, connection: Connection, writes: Sequence[Write]) -> list[WriteResult]:
-        """Return a result for each write, or none if they must be sent one by one instead."""
+    async def write(self, writes: Sequence[Write]) -> tuple[Outcome, str] | None:
+        """Return the outcome and any problem, or None if they must be sent one by one instead."""
         is_merged = len(writes) > 1
         if is_merged and not self._may_merge(writes):
-            return []  # they were queued before the device refused another such request
+            return None  # they were queued before the device refused another such request
         point = self._points[writes[0].signal]
         try:
             requests = self._requests_for(writes)
         except ValueError as misfit:
-            return _results(writes, Outcome.REJECTED, str(misfit))
+            return Outcome.REJECTED, str(misfit)
         try:
-            await self._send_either(connection, point.address.table, requests)
+            await self._send_either(point.address.table, requests)
         except RefusalError as refusal:
             lacks_function = refusal.code == ExcCodes.ILLEGAL_FUNCTION
             if is_merged and lacks_function:
                 self._unmerged.update(self._points)
-                return []
+                return None
             if is_merged:
                 # Stop repeats its safe values, and one that is refused must not block the others.
                 self._unmerged.update(write.signal for write in writes)
             outcome = Outcome.REJECTED if refusal.code in _NOT_BEGUN else Outcome.UNKNOWN
             advice = f"; {_what_it_lacks(point)}" if lacks_function else ""
-            return _results(writes, outcome, f"{refusal}{advice}")
-        return _results(writes, Outcome.DONE)
+            return outcome, f"{refusal}{advice}"
+        return Outcome.DONE, ""
 
     def _may_merge(self, writes: Sequence[Write]) -> bool:
         return self._unmerged.isdisjoint(write.signal for write in writes)
@@ -85,25 +86,19 @@ class Writer:
                 self._bit_requests[key] = requests
         return requests
 
-    async def _send_either(
-        self, connection: Connection, table: Table, requests: Sequence[Request]
-    ) -> None:
+    async def _send_either(self, table: Table, requests: Sequence[Request]) -> None:
         """Try the function that worked last, and the other only if the device lacks that one."""
         if len(requests) == 1:
-            await connection.exchange(requests[0])
+            await self._connection.exchange(requests[0])
             return
         first, other = sorted(requests, key=lambda r: r.function != self._functions.get(table))
         try:
-            await connection.exchange(first)
+            await self._connection.exchange(first)
         except RefusalError as refusal:
             if refusal.code != ExcCodes.ILLEGAL_FUNCTION:
                 raise
-            await connection.exchange(other)
+            await self._connection.exchange(other)
             self._functions[table] = other.function
-
-
-def _results(writes: Sequence[Write], outcome: Outcome, problem: str = "") -> list[WriteResult]:
-    return [WriteResult(write.id, outcome, problem) for write in writes]
 
 
 def _what_it_lacks(point: Point) -> str:

@@ -7,17 +7,15 @@ from itertools import islice
 from asyncua import ua
 from asyncua.ua.object_ids import ObjectIds
 
-from cellctl.drivers.driver import Sample, cut_into_runs, now_us
+from cellctl.drivers.driver import Sample, due_for_retry, now_us
 from cellctl.drivers.opcua.blocks import Block, Content, Point, bar_overlapping_outputs, plan
 from cellctl.drivers.opcua.credentials import Credentials
 from cellctl.drivers.opcua.session import MOST_NODES, Session
 from cellctl.drivers.opcua.subscription import Subscription
 from cellctl.model.devices import OpcUaDevice
 from cellctl.model.signals import Reading, Signal, Value
-from cellctl.model.steps.frames import Outcome, Write, WriteResult
+from cellctl.model.steps.frames import Outcome, Write
 from cellctl.wire.opcua import Kind
-
-RETRY_MS = 1000
 
 # These say that a write was not begun. After any other but Good, it may have happened.
 _NOT_BEGUN = {
@@ -67,7 +65,8 @@ class OpcUaDriver:
 
     async def read(self, *, explicit: bool) -> AsyncGenerator[Sample, None]:
         await self._session.keep_open()
-        if block := self._block_to_look_up_again():
+        refused_us = {block: block.asked_us for block in self._blocks if block.obstacle}
+        if block := due_for_retry(refused_us, nothing_else=len(refused_us) == len(self._blocks)):
             await self._look_up([block])
         began_us = now_us()
         # Early enough that the next scan ends before any value is `stale_ms` old.
@@ -93,13 +92,29 @@ class OpcUaDriver:
                 quiet = []
         yield Sample(as_of_us if quiet else began_us, spoiled)
 
-    def group(self, writes: Sequence[Write]) -> list[list[Write]]:
+    def continues(self, run: Sequence[Write], write: Write) -> bool:
         """A server may apply the nodes of one request in any order, so each has its own."""
-        return cut_into_runs(writes, lambda run, write: self._continues(run[-1], write))
+        (block, before), (other, after) = self._places[run[-1].signal], self._places[write.signal]
+        if block is not other or before.element is None or after.element != before.element + 1:
+            return False
+        try:
+            self._encode(run[-1])
+            self._encode(write)
+        except ValueError:
+            return False  # alone, its rejection spoils no other write
+        return True
 
-    async def write(self, writes: Sequence[Write]) -> list[WriteResult]:
-        outcome, problem = await self._write(writes)
-        return [WriteResult(write.id, outcome, problem) for write in writes]
+    async def write(self, writes: Sequence[Write]) -> tuple[Outcome, str]:
+        try:
+            values = [self._encode(write) for write in writes]
+        except ValueError as error:
+            return Outcome.REJECTED, str(error)
+        block, first = self._places[writes[0].signal]
+        status = await self._session.write(block.write_value(first, values))
+        if status == "Good":
+            return Outcome.DONE, ""
+        outcome = Outcome.REJECTED if status in _NOT_BEGUN else Outcome.UNKNOWN
+        return outcome, f"the server answered {status}"
 
     def _add(self, block: Block) -> None:
         self._blocks.append(block)
@@ -127,15 +142,6 @@ class OpcUaDriver:
             block.learn(list(islice(answers, len(asked))))
         bar_overlapping_outputs(self._blocks)
 
-    def _block_to_look_up_again(self) -> Block | None:
-        """Pick the one that has waited longest. One a scan, so that many cannot slow a scan."""
-        waiting = [block for block in self._blocks if block.obstacle]
-        oldest = min(waiting, key=lambda block: block.asked_us, default=None)
-        if oldest and now_us() - oldest.asked_us >= RETRY_MS * 1000:
-            return oldest
-        # A scan that asked nothing would pass for proof that the device is alive.
-        return oldest if len(waiting) == len(self._blocks) else None
-
     async def _read_some(self, due: deque[Block]) -> Sample:
         batch = [due.popleft() for _ in range(min(len(due), self._session.nodes_per_read))]
         sent_us = now_us()
@@ -161,26 +167,3 @@ class OpcUaDriver:
     def _encode(self, write: Write) -> Value:
         block, point = self._places[write.signal]
         return block.encode(point, write.raw)
-
-    def _continues(self, last: Write, new: Write) -> bool:
-        (block, before), (other, after) = self._places[last.signal], self._places[new.signal]
-        if block is not other or before.element is None or after.element != before.element + 1:
-            return False
-        try:
-            self._encode(last)
-            self._encode(new)
-        except ValueError:
-            return False  # alone, its rejection spoils no other write
-        return True
-
-    async def _write(self, writes: Sequence[Write]) -> tuple[Outcome, str]:
-        try:
-            values = [self._encode(write) for write in writes]
-        except ValueError as error:
-            return Outcome.REJECTED, str(error)
-        block, first = self._places[writes[0].signal]
-        status = await self._session.write(block.write_value(first, values))
-        if status == "Good":
-            return Outcome.DONE, ""
-        outcome = Outcome.REJECTED if status in _NOT_BEGUN else Outcome.UNKNOWN
-        return outcome, f"the server answered {status}"

@@ -6,7 +6,6 @@ import socket
 
 import pytest
 
-from cellctl.drivers.modbus import driver
 from cellctl.drivers.modbus.blocks import Block
 from cellctl.model.devices import ModbusDevice
 from cellctl.model.signals import Reading
@@ -193,7 +192,7 @@ MIDDLE_MISSING = {"04 0000 0001": "04 02 0001", "04 0002 0001": "04 02 0003"}
 
 
 async def test_a_bad_address_spoils_its_signal_alone_and_is_not_asked_every_scan(monkeypatch):
-    monkeypatch.setattr(driver, "RETRY_REFUSED_MS", 3_600_000)
+    monkeypatch.setattr("cellctl.drivers.driver.RETRY_REFUSED_MS", 3_600_000)
     async with linked(THREE, MIDDLE_MISSING) as (_, heard, peer):
         await heard.scans(3)
     assert heard.reads[0][2] == {"a": Reading(1), "b": NO_SUCH_ADDRESS, "c": Reading(3)}
@@ -202,7 +201,7 @@ async def test_a_bad_address_spoils_its_signal_alone_and_is_not_asked_every_scan
 
 
 async def test_a_bad_address_is_tried_again_and_the_block_rejoined_when_it_appears(monkeypatch):
-    monkeypatch.setattr(driver, "RETRY_REFUSED_MS", 5)
+    monkeypatch.setattr("cellctl.drivers.driver.RETRY_REFUSED_MS", 5)
     async with linked(THREE, MIDDLE_MISSING) as (_, heard, peer):
         await until(lambda: peer.count("04 0001 0001") >= 3)
         peer.answer("04 0001 0001", "04 02 0002")
