@@ -14,7 +14,7 @@ from typing import Any
 
 import psutil
 
-from cellctl.hmi import hash_password
+from cellctl.hmi.security.accounts import hash_password
 from cellctl.journal import Journal
 
 PATIENCE_S = 120

@@ -3,13 +3,13 @@
 import ipaddress
 from collections.abc import Iterable
 
-from cellctl import hmi
 from cellctl.cli.printing import plain
+from cellctl.hmi.security.origins import host_name
 from cellctl.service.session import Service
 
 
 def host_names(listen: str, allowed: Iterable[str]) -> list[str]:
-    return [listen.rpartition(":")[0], *map(hmi.host_name, allowed)]
+    return [listen.rpartition(":")[0], *map(host_name, allowed)]
 
 
 def needs_tls(address: str, *, plain_http: bool) -> bool:

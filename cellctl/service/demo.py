@@ -10,7 +10,7 @@ from urllib.parse import quote, urlsplit
 
 from pydantic import TypeAdapter
 
-from cellctl.hmi import Role
+from cellctl.model.commands import Role
 from cellctl.model.status import CellStatus
 from cellctl.proving.operator import SIM_ACTION, Move, Operator
 from cellctl.service.session import Service

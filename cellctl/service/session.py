@@ -10,10 +10,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from cellctl import hmi
 from cellctl.config import load_program
 from cellctl.drivers.http_secret import access_to_services
 from cellctl.engine import Engine
+from cellctl.hmi import server
+from cellctl.hmi.app import create_app
+from cellctl.hmi.security.certificate import OwnCertificate, own_certificate
+from cellctl.hmi.security.revocation import end_changed_sessions
+from cellctl.hmi.security.sessions import Sessions
+from cellctl.hmi.security.tls import load_tls
 from cellctl.journal import Journal
 from cellctl.journal.plant import PlantUrl
 from cellctl.journal.retention import Retention
@@ -27,6 +32,7 @@ from cellctl.service.helpers.drift import watching_drift
 from cellctl.service.helpers.forwarding import forwarding_to
 from cellctl.service.helpers.housekeeping import housekeeping
 from cellctl.service.helpers.reader import Reader
+from cellctl.service.host.background import in_background
 from cellctl.service.live_world import LiveWorld
 from cellctl.service.rewiring import rewired_places
 from cellctl.service.scanning.device_lock import device_lock
@@ -49,9 +55,9 @@ class Simulated:
 class Service:
     url: str
     backend: ServiceBackend
-    sessions: hmi.Sessions
+    sessions: Sessions
     restored: Restored  # what the journal held when this run began
-    certificate: "hmi.OwnCertificate | None"  # if the HMI serves one that it made
+    certificate: OwnCertificate | None  # if the HMI serves one that it made
     _failures: list[asyncio.Future[Any]]
 
     async def run_until(self, finished: asyncio.Future[Any]) -> None:
@@ -100,8 +106,8 @@ async def running(
         own = None
         if self_signed and tls is None:
             names = [listener.getsockname()[0], *hosts]
-            own = hmi.own_certificate(journal.path, names, datetime.now(UTC))
-            tls = hmi.load_tls(own.file, own.key_file)
+            own = own_certificate(journal.path, names, datetime.now(UTC))
+            tls = load_tls(own.file, own.key_file)
         wired, live = cellmap, None
         if simulated and world:
             if (parts := parts_left(restored)) is not None:
@@ -116,13 +122,13 @@ async def running(
         forwarding = await stack.enter_async_context(forwarder)
         reader = Reader()
         backend = ServiceBackend(supervisor, journal, mode, live, reader, forwarding)
-        sessions = hmi.Sessions()
+        sessions = Sessions()
         # Slow imports are over before scanning begins, and the cell stops before the HMI does.
-        app = hmi.create_app(backend, sessions, hosts=hosts, defer=supervisor.scan_gap.call)
-        await hmi.warm_up(app)
-        await stack.enter_async_context(hmi.serve(app, listener, tls))
+        app = create_app(backend, sessions, hosts=hosts, defer=supervisor.scan_gap.call)
+        await server.warm_up(app)
+        await stack.enter_async_context(server.serve(app, listener, tls))
         await stack.enter_async_context(reader)  # ends first, so that a pending report is answered
-        await stack.enter_async_context(hmi.revoking(backend, sessions))
+        await stack.enter_async_context(in_background(end_changed_sessions(backend, sessions)))
         if retention:
             await stack.enter_async_context(housekeeping(journal.path, retention, supervisor.warn))
         for_drift = await stack.enter_async_context(Reader(idle_s=0))

@@ -6,8 +6,9 @@ import httpx
 import pytest
 from argon2 import PasswordHasher
 
-from cellctl.hmi import Sessions, create_app
+from cellctl.hmi.app import create_app
 from cellctl.hmi.security import accounts
+from cellctl.hmi.security.sessions import Sessions
 from cellctl.model.parts.part import Part
 from cellctl.model.signals import Quality
 from cellctl.model.status import (

@@ -3,8 +3,7 @@ import sys
 
 import pytest
 
-from cellctl.hmi import hash_password
-from cellctl.hmi.security.accounts import password_matches
+from cellctl.hmi.security.accounts import hash_password, password_matches
 from cellctl.model.errors import InputError
 
 
@@ -37,7 +36,6 @@ def test_a_damaged_hash_matches_nothing():
 
 def test_adding_a_user_does_not_load_the_web_stack():
     script = (
-        "import sys; from cellctl.hmi import Role, hash_password;"
-        "assert not {'fastapi', 'uvicorn'} & set(sys.modules)"
+        "import sys, cellctl.cli.commands.user;assert not {'fastapi', 'uvicorn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

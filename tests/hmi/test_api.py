@@ -3,7 +3,8 @@ from dataclasses import asdict, fields
 
 import pytest
 
-from cellctl.hmi import Sessions, create_app
+from cellctl.hmi.app import create_app
+from cellctl.hmi.security.sessions import Sessions
 from cellctl.model.status import CellStatus
 from tests.hmi.conftest import FakeBackend
 

@@ -7,9 +7,11 @@ import pytest
 from pydantic_core import to_jsonable_python
 
 from cellctl.config import load_map
-from cellctl.hmi import Role, bind, hash_password
 from cellctl.hmi.aside import history as history_answers
+from cellctl.hmi.security.accounts import hash_password
+from cellctl.hmi.server import bind
 from cellctl.journal import Filter, Journal
+from cellctl.model.commands import Role
 from cellctl.proving.worlds import build_world
 from cellctl.service.live_world import LiveWorld
 from cellctl.service.session import Simulated, running

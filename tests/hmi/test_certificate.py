@@ -7,7 +7,9 @@ import httpx
 import pytest
 from cryptography import x509
 
-from cellctl.hmi import bind, load_tls, own_certificate, serve
+from cellctl.hmi.security.certificate import own_certificate
+from cellctl.hmi.security.tls import load_tls
+from cellctl.hmi.server import bind, serve
 from cellctl.model.errors import InputError
 
 MADE = datetime(2030, 1, 1, tzinfo=UTC)

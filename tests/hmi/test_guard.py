@@ -2,8 +2,8 @@ import socket
 
 import pytest
 
-from cellctl.hmi import host_name
 from cellctl.hmi.security import audit
+from cellctl.hmi.security.origins import host_name
 from cellctl.model.errors import InputError
 
 

@@ -4,11 +4,13 @@ from unittest.mock import Mock
 
 import pytest
 
-from cellctl.hmi import Role, hash_password, revoking
 from cellctl.hmi.routes import logins
 from cellctl.hmi.security import accounts, revocation
+from cellctl.hmi.security.accounts import hash_password
 from cellctl.hmi.security.guessing import Guesses
+from cellctl.model.commands import Role
 from cellctl.model.errors import InputError
+from cellctl.service.host.background import in_background
 
 
 @pytest.fixture(autouse=True)
@@ -73,7 +75,10 @@ async def test_a_changed_account_ends_its_sessions_and_a_dead_disk_ends_none(
         return backend.accounts[name]
 
     backend.account = account
-    async with revoking(backend, sessions), asyncio.timeout(30):
+    async with (
+        in_background(revocation.end_changed_sessions(backend, sessions)),
+        asyncio.timeout(30),
+    ):
         while len(backend.notes) < 2:  # noqa: ASYNC110
             await asyncio.sleep(0.001)
     assert {name for name, token in tokens.items() if sessions.use(token)} == {"olga", "link"}

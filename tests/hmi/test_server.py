@@ -8,7 +8,7 @@ import sys
 import httpx
 import pytest
 
-from cellctl.hmi import bind, serve, warm_up
+from cellctl.hmi.server import bind, serve, warm_up
 from cellctl.model.errors import InputError
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from cellctl.hmi import Role, Sessions
-from cellctl.hmi.security.sessions import MOST_SESSIONS, User
+from cellctl.hmi.security.sessions import MOST_SESSIONS, Sessions, User
+from cellctl.model.commands import Role
 
 HOUR = 3600
 

@@ -8,9 +8,10 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 import pytest
 from pydantic_core import to_jsonable_python
 
-from cellctl.hmi import bind, connection, feed, serve
+from cellctl.hmi import connection, feed
 from cellctl.hmi.feed import Feed
 from cellctl.hmi.routes import stream
+from cellctl.hmi.server import bind, serve
 from cellctl.hmi.ticks import Ticks
 from cellctl.model.signals import Quality
 from cellctl.model.status import Showing, SignalStatus

@@ -9,7 +9,8 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives import serialization as form
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from cellctl.hmi import bind, load_tls, serve
+from cellctl.hmi.security.tls import load_tls
+from cellctl.hmi.server import bind, serve
 from cellctl.model.errors import InputError
 
 

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import structlog
 
-from cellctl import hmi
 from cellctl.cli.defaults import LISTEN
 from cellctl.cli.listening import host_names, needs_tls, print_fingerprint
 from cellctl.cli.printing import command_line, print_json, prints_aside
 from cellctl.config import parse_map
 from cellctl.examples.catalogue import EXAMPLES
+from cellctl.hmi.server import bind
 from cellctl.journal import CycleRecord, Journal
+from cellctl.model.commands import Role
 from cellctl.model.errors import InputError
 from cellctl.model.steps.events import Restored
 from cellctl.service.demo import DemoOperator, StuckError
@@ -59,13 +60,13 @@ def demo(args: Namespace) -> int:
 
 def _listener(args: Namespace) -> socket.socket:
     if args.listen:
-        return hmi.bind(args.listen)
+        return bind(args.listen)
     if not args.headless:
         try:
-            return hmi.bind(LISTEN)
+            return bind(LISTEN)
         except InputError:
             pass  # nobody asked for that port, so any other will do
-    return hmi.bind("127.0.0.1:0")
+    return bind("127.0.0.1:0")
 
 
 async def _demo(args: Namespace, listener: socket.socket) -> _Ending:
@@ -104,7 +105,7 @@ async def _play(args: Namespace, service: Service) -> None:
         await operator.run_cycles(args.cycles or _HEADLESS_CYCLES)
         return
     await operator.bring_up()
-    token = service.sessions.open_link("you", hmi.Role.ENGINEER)
+    token = service.sessions.open_link("you", Role.ENGINEER)
     print(
         f"A simulated cell is running. Open this link, which is already logged in:\n\n"
         f"  {service.url}/#token={token}\n\n"

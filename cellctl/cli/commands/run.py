@@ -7,14 +7,16 @@ from argparse import Namespace
 from contextlib import nullcontext
 from functools import partial
 
-from cellctl import hmi
 from cellctl.cli.commands.db import retention_of
 from cellctl.cli.defaults import LIVE_DB, SIM_DB
 from cellctl.cli.journals import plant_url
 from cellctl.cli.listening import host_names, needs_tls, print_fingerprint
 from cellctl.cli.printing import command_line, plain
 from cellctl.config import load_map
+from cellctl.hmi.security.tls import load_tls
+from cellctl.hmi.server import bind
 from cellctl.model.cellmap import CellMap
+from cellctl.model.commands import Role
 from cellctl.model.errors import InputError
 from cellctl.model.robot.led import NOT_SIMULATED
 from cellctl.service.host.signals import stop_request
@@ -31,7 +33,7 @@ def run(args: Namespace) -> int:
     configure_logging()
     cellmap = load_map(args.map)
     tls = _tls(args)
-    with hmi.bind(args.listen) as listener:
+    with bind(args.listen) as listener:
         run_punctually(_run(args, cellmap, listener, tls))
     return 0
 
@@ -40,7 +42,7 @@ def _tls(args: Namespace) -> ssl.SSLContext | None:
     if args.plain_http and (args.tls_cert or args.tls_key):
         raise InputError("--plain-http cannot go with --tls-cert or --tls-key.")
     if args.tls_cert and args.tls_key:
-        return hmi.load_tls(args.tls_cert, args.tls_key)
+        return load_tls(args.tls_cert, args.tls_key)
     if args.tls_cert or args.tls_key:
         raise InputError("--tls-cert and --tls-key go together.")
     return None
@@ -76,7 +78,7 @@ async def _run(
             if simulated and cellmap.robot_led:
                 print(NOT_SIMULATED, flush=True)
             if simulated:  # no real device can be reached, so spare the engineer an account
-                token = service.sessions.open_link("engineer", hmi.Role.ENGINEER)
+                token = service.sessions.open_link("engineer", Role.ENGINEER)
                 print(f"Simulated, and logged in: {service.url}/#token={token}", flush=True)
             elif not service.backend.has_accounts():
                 add = command_line("user", "add", "NAME", "--role", "operator", "--db", db)

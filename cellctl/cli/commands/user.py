@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 
 from cellctl.files.text import decode_secret
-from cellctl.hmi import hash_password
+from cellctl.hmi.security.accounts import hash_password
 from cellctl.journal import Journal
 from cellctl.model.errors import InputError
 

@@ -6,8 +6,7 @@ from string import Formatter
 from typing import Any
 
 from cellctl.journal import AuditRecord, CycleRecord
-from cellctl.journal.outcomes import RUN_AS_CYCLES
-from cellctl.journal.restarts import RESTART
+from cellctl.journal.audit_trail import RESTART, RUN_AS_CYCLES
 from cellctl.model.signals import show
 
 # Each sentence follows its user's name. A piece in brackets is left out if it lacks a value.

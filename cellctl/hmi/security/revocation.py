@@ -1,8 +1,6 @@
 """Ends the sessions of a user whose password or role another process has changed."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 
 import structlog
 
@@ -15,18 +13,8 @@ RECHECK_S = 2.0
 log = structlog.get_logger()
 
 
-@asynccontextmanager
-async def revoking(backend: Backend, sessions: Sessions) -> AsyncIterator[None]:
-    """Compare the sessions with their accounts for the length of the block."""
-    task = asyncio.create_task(_keep_checking(backend, sessions))
-    try:
-        yield
-    finally:
-        task.cancel()
-        await asyncio.gather(task, return_exceptions=True)
-
-
-async def _keep_checking(backend: Backend, sessions: Sessions) -> None:
+async def end_changed_sessions(backend: Backend, sessions: Sessions) -> None:
+    """Compare the sessions with their accounts until cancelled."""
     failing = False
     while True:
         await asyncio.sleep(RECHECK_S)

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 from structlog.testing import capture_logs
 
-from cellctl.hmi import load_tls
 from cellctl.hmi.security.certificate import own_certificate
+from cellctl.hmi.security.tls import load_tls
 from cellctl.model.errors import InputError
 from cellctl.service.monitoring import webhook
 from cellctl.service.monitoring.webhook import Webhook
