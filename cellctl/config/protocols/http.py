@@ -50,13 +50,11 @@ class HttpSpec(DeviceSpec):
         if self.site.sound("url") and (problem := _url_problem(self.url)):
             self.site.problem(f"cannot use that url: {problem}", "url")
         self._check_secret()
-        return HttpDevice(
+        return self.as_model(
+            HttpDevice,
+            without=["driver", "signature", "stale_ms", "profile"],
             name=name,
-            url=self.url,
-            answer_ms=self.answer_ms,
-            secret_env=self.secret_env,
             secret_file=self._beside_map(self.secret_file),
-            secret_header=self.secret_header,
         )
 
     def identity(self) -> Hashable:

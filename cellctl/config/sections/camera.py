@@ -25,7 +25,7 @@ class CalibrationSpec(Spec):
             self.site.problem("needs three numbers for each of x and y")
         elif self.x[0] * self.y[1] == self.x[1] * self.y[0]:
             self.site.problem("maps the whole picture onto one line")
-        return Calibration(tuple(self.x), tuple(self.y))
+        return self.as_model(Calibration)
 
 
 class CameraSignalsSpec(Spec):

@@ -35,4 +35,4 @@ class HeartbeatSpec(Spec):
                 f"make it at least {3 * self.period_ms}, three times period_ms",
                 "timeout_ms",
             )
-        return self.as_model(Heartbeat, outputs=tuple(self.outputs), inputs=tuple(self.inputs))
+        return self.as_model(Heartbeat)

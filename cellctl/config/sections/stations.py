@@ -173,7 +173,6 @@ class StationBuilder:
             label=label,
             present=spec.present or None,
             access=tuple(spec.access.items()),
-            accepts=tuple(spec.accepts),
             locate=self._locator(spec),
             lift=spec.lift.as_model(Lift) if spec.lift else None,
             reject_via=self._poses.path(spec.reject_via, spec.site, "reject_via"),
@@ -204,7 +203,7 @@ class StationBuilder:
     def _locator(self, spec: NestSpec) -> Locator | None:
         if spec.locate is None:
             return None
-        inputs = {"x": spec.locate.x, "y": spec.locate.y, "angle": spec.locate.angle}
+        inputs = dict(spec.locate)
         for key, name in inputs.items():
             self._roles.sensor(name, spec.locate.site, key, number=True)
             window = "window_deg" if key == "angle" else "window_mm"

@@ -47,9 +47,4 @@ class TrialSpec(Spec):
     """Misses that do not fail the trial."""
 
     def build(self) -> Acceptance:
-        return self.as_model(
-            Acceptance,
-            dependencies=tuple(self.dependencies),
-            hazards=tuple(self.hazards),
-            accept={miss.id: miss.reason for miss in self.accept},
-        )
+        return self.as_model(Acceptance, accept={miss.id: miss.reason for miss in self.accept})

@@ -57,8 +57,9 @@ class Spec(BaseModel):
         self._site = site
 
     def as_model(self, model: type[_T], *, without: Container[str] = (), **fields: object) -> _T:
-        """Make a model that has a field for each key. `fields` adds to those, or replaces them."""
+        """Make a model with a field for each key, and lists as tuples. `fields` add or replace."""
         keys = {key: value for key, value in vars(self).items() if key not in without}
+        keys |= {key: tuple(value) for key, value in keys.items() if isinstance(value, list)}
         return model(**keys | fields)
 
 
