@@ -34,11 +34,17 @@ def draft_of(destination: Path, *, overwrite: bool, private: bool = True) -> Ite
 
 def replace_file(path: Path, data: bytes) -> None:
     """Write a file that holds no secret, or raise InputError."""
+    with failing_as(f"Cannot write {path}"), draft_of(path, overwrite=True, private=False) as draft:
+        draft.write_bytes(data)
+
+
+@contextmanager
+def failing_as(problem: str) -> Iterator[None]:
+    """Turn an OSError into an InputError that gives this problem, and then its cause."""
     try:
-        with draft_of(path, overwrite=True, private=False) as draft:
-            draft.write_bytes(data)
+        yield
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        raise InputError(f"{problem}: {error.strerror}.") from None
 
 
 def set_private(path: Path) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from cellctl.cli.journals import read_recording
 from cellctl.cli.printing import plain
 from cellctl.config import load_map
+from cellctl.files.drafts import failing_as
 from cellctl.journal import Recording
 from cellctl.model.errors import InputError
 from cellctl.proving.replay.regression import source_of_test
@@ -31,11 +32,9 @@ def export(args: Namespace) -> int:
     if taken := next((path for path in contents if path.exists() and not args.force), None):
         raise InputError(f"{taken} exists; choose another name, or add --force.")
     for path, content in contents.items():
-        try:
+        with failing_as(f"{path} cannot be written"):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-        except OSError as error:
-            raise InputError(f"{path} cannot be written: {error.strerror}.") from None
         print(plain(f"Wrote {path}"))
     if recording.has_gap:
         print("Note: the recording has a gap, so it will not replay.")

@@ -7,6 +7,7 @@ from argparse import Namespace
 from cellctl import config
 from cellctl.cli.printing import command_line, counted, print_json, prints_aside
 from cellctl.examples.catalogue import EXAMPLES, SCHEMA
+from cellctl.files.drafts import failing_as
 from cellctl.model.errors import InputError
 
 
@@ -18,14 +19,12 @@ def init(args: Namespace) -> int:
     files = {p.name: re.sub(package, "", p.read_text(encoding="utf-8")) for p in sources}
     text = example.map_text(args.preset)
     files["io_map.yaml"] = re.sub(package + r"(\w+):", r"\1.py:", text)
-    try:
+    with failing_as(f"Cannot write to {args.folder}"):
         if taken := [name for name in sorted(files) if (args.folder / name).exists()]:
             raise InputError(f"{args.folder} already has {', '.join(taken)}; nothing was written.")
         args.folder.mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
             (args.folder / name).write_text(content, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write to {args.folder}: {error.strerror}.") from None
     print(f"Wrote {', '.join(sorted(files))} to {args.folder}. Next:")
     print(" ", command_line("validate", args.folder / "io_map.yaml"))
     print(" ", command_line("run", args.folder / "io_map.yaml", "--simulate"))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cellctl.cli.printing import command_line, plain, print_json, prints_aside
 from cellctl.config import load_map
+from cellctl.files.drafts import failing_as
 from cellctl.model.errors import InputError
 from cellctl.proving.fingerprint import accept
 from cellctl.proving.record import to_json, write_record
@@ -25,7 +26,8 @@ def trial(args: Namespace) -> int:
         raise InputError("One scenario is no acceptance: use --record without --scenario.")
     cellmap, notes = load_map(args.map), []
     if args.record:
-        _make_folder(args.record)  # now, rather than after minutes of work
+        with failing_as(f"Cannot write the record to {args.record}"):
+            args.record.mkdir(parents=True, exist_ok=True)  # now, rather than after minutes of work
     with prints_aside(True):
         runner = Trial(cellmap, args.seed)
         if args.scenario:
@@ -47,13 +49,6 @@ def trial(args: Namespace) -> int:
     for note in notes:
         print(note, file=sys.stderr if args.json else sys.stdout)
     return 0 if report.passed else 1
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write the record to {folder}: {error.strerror}.") from None
 
 
 def _unused_name(scenario_id: str) -> Path:

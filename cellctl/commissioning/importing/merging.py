@@ -16,7 +16,7 @@ from cellctl.config import MapError, parse_map
 from cellctl.config.document.problems import Report
 from cellctl.config.loader import read_map_spec, read_saved
 from cellctl.config.sections.root import build_wiring
-from cellctl.files.drafts import draft_of
+from cellctl.files.drafts import draft_of, failing_as
 from cellctl.files.text import clean, decode
 from cellctl.model.cellmap import CellMap
 from cellctl.model.errors import InputError, suggest
@@ -67,7 +67,7 @@ class MapFile:
 
     def replace(self, data: bytes) -> None:
         real = self.path.resolve()  # a link stays a link
-        try:
+        with failing_as(f"Cannot write {self.path}"):
             if not os.access(real, os.W_OK):
                 raise InputError(f"{self.path} is read-only; nothing was written")
             with draft_of(real, overwrite=True) as draft:
@@ -75,8 +75,6 @@ class MapFile:
                 shutil.copymode(real, draft)
                 if real.read_bytes() != self._data:
                     raise InputError(f"{self.path} was changed meanwhile; nothing was written")
-        except OSError as error:
-            raise InputError(f"cannot write {self.path}: {error.strerror}") from None
 
 
 def _index_as_saved(saved: str, plain: str, index: int) -> int:

@@ -3,12 +3,15 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from cellctl.commissioning.kit.layout import Options
-from cellctl.files.drafts import replace_file
+from cellctl.files.drafts import failing_as, replace_file
+from cellctl.files.text import decode
 from cellctl.model.errors import InputError
 
 _RECORD = "cellctl-kit.json"  # the options, and a digest of each file as it was generated
@@ -25,35 +28,28 @@ class Fate(StrEnum):
 
 @dataclass
 class Record:
-    options: Options = field(default_factory=Options)
-    digests: dict[str, str] = field(default_factory=dict)
+    options: Options
+    digests: dict[str, str]
 
 
 def read_record(folder: Path) -> Record:
+    with failing_as(f"Cannot read {folder}"):
+        if (paths := _listing(folder).get(_RECORD.upper())) is None:
+            return Record(Options(), {})
+        saved = paths[0].read_bytes()
     try:
-        if (path := _listing(folder).get(_RECORD.upper())) is None:
-            return Record()
-        saved = json.loads(path[0].read_bytes())
-        record = Record(Options(**saved["options"]), dict(saved["digests"]))
-    except OSError as error:
-        raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
-    except (ValueError, TypeError, KeyError, RecursionError):
-        record = None
-    usual = asdict(Options())
-    if record is None or any(
-        type(v) is not type(usual[k]) for k, v in asdict(record.options).items()
-    ):
+        return TypeAdapter(Record).validate_json(decode(saved).text, strict=True, extra="forbid")
+    except ValueError:
         raise InputError(
             f"{folder / _RECORD} is damaged. Delete it and give the same options as before; "
             "every file that differs will then be kept."
-        )
-    return record
+        ) from None
 
 
 def write(folder: Path, files: Mapping[str, str], options: Options) -> dict[str, Fate]:
     """Return what became of each file, by its name in the folder."""
     record = read_record(folder)
-    try:
+    with failing_as(f"Cannot write to {folder}"):
         present = _listing(folder)
         found = {name: _namesakes(name, present) for name in [*files, *record.digests]}
         fates = {
@@ -72,8 +68,6 @@ def write(folder: Path, files: Mapping[str, str], options: Options) -> dict[str,
                 digests[name] = _digest(files[name].encode())
         saved = json.dumps(asdict(Record(options, digests)), indent=2) + "\n"
         replace_file(present.get(_RECORD.upper(), [folder / _RECORD])[0], saved.encode())
-    except OSError as error:
-        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None
     return {found[name][-1].name if found[name] else name: fate for name, fate in fates.items()}
 
 
