@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
+from pkgutil import resolve_name
 
 from cellctl.cli.arguments import build_parser
 from cellctl.model.errors import InputError
@@ -16,10 +16,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a label must not crash a cp1252 pipe
     args = build_parser().parse_args(argv)
-    # Each command's module is imported only when it runs, which keeps `--help` quick.
-    module, function = args.handler.split(":")
     try:
-        status: int = getattr(import_module(f"cellctl.cli.commands.{module}"), function)(args)
+        # Each command's module is imported only when it runs, which keeps `--help` quick.
+        status: int = resolve_name(f"cellctl.cli.commands.{args.handler}")(args)
         sys.stdout.flush()
     except InputError as error:
         print(error, file=sys.stderr)

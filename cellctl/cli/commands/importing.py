@@ -114,7 +114,7 @@ def _as_json(entry: Entry) -> dict[str, object]:
     return {
         "name": entry.name,
         "address": point.address,
-        "label": entry.label,
+        "label": point.label,
         "device": entry.device,
         "direction": "output" if point.is_output else "input",
         "type": point.type,

@@ -37,7 +37,8 @@ async def _read(cellmap: CellMap, names: list[str], *, as_json: bool) -> int:
         print(*_table(cellmap, signals), sep="\n")
     for complaint in complaints:
         print(plain(complaint), file=sys.stderr)
-    return 0 if not complaints and _all_good(signals) else 1
+    all_good = all(live.quality is Quality.GOOD for live in signals.values())
+    return 0 if all_good and not complaints else 1
 
 
 def watch(args: Namespace) -> int:
@@ -90,10 +91,6 @@ def _print_changes(
 
 def _chosen(cellmap: CellMap, patterns: list[str]) -> list[str]:
     return matching(patterns, cellmap.shown, "signal") if patterns else list(cellmap.shown)
-
-
-def _all_good(signals: dict[str, Live]) -> bool:
-    return all(live.quality is Quality.GOOD for live in signals.values())
 
 
 def _to_json(signals: dict[str, Live]) -> dict[str, object]:

@@ -20,10 +20,6 @@ class Entry:
     point: Point
 
     @property
-    def label(self) -> str:
-        return self.point.comment or self.point.name
-
-    @property
     def section(self) -> str:
         return SECTIONS[self.point.is_output]
 
@@ -31,7 +27,7 @@ class Entry:
         keys = {"device": _quote(self.device), "address": _quote(self.point.address)}
         if self.point.type:
             keys["type"] = self.point.type
-        keys["label"] = _quote(self.label)
+        keys["label"] = _quote(self.point.label)
         if self.point.is_output:
             # A level might open a gripper, and `keep` might leave a motor running.
             keys["on_stop"] = "undecided"
@@ -77,7 +73,7 @@ def _distinct(listing: Listing, target: Target) -> list[tuple[Point, Location]]:
     seen = Owners()
     for point in listing.points:
         point = replace(point, name=naming.label(point.name), comment=naming.label(point.comment))
-        if not (point.name or point.comment):
+        if not point.label:
             continue
         try:
             location = _locate(point, listing.family, target)
@@ -108,8 +104,8 @@ def _agree(first: Point, second: Point) -> bool:
 
 def _locate(point: Point, family: Family, target: Target) -> Location:
     """Raise ValueError with the rest of a sentence that begins with the address."""
-    if naming.is_spare(words := point.comment or point.name):
-        raise ValueError(f"is marked {quoted(words)}")
+    if naming.is_spare(point.label):
+        raise ValueError(f"is marked {quoted(point.label)}")
     if max(len(point.comment), len(point.name)) > MAX_VALUE_LENGTH:
         raise ValueError(f"has a comment of more than {MAX_VALUE_LENGTH:,} characters")
     if family is Family.FANUC and (why := addresses.why_unmappable(point.address)):

@@ -139,13 +139,9 @@ def _check_one_device(found: list[tuple[Table, list[Point]]]) -> None:
             if owner != index:
                 shared[owner, index].append((earlier, point))
     for (one, other), pairs in shared.items():
-        clashes = [(a, b) for a, b in pairs if _words(a).lower() != _words(b).lower()]
+        clashes = [(a, b) for a, b in pairs if a.label.lower() != b.label.lower()]
         if len(clashes) > 1 and 2 * len(clashes) > len(pairs):
             raise _two_devices(found[one][0], found[other][0], *clashes[0])
-
-
-def _words(point: Point) -> str:
-    return point.comment or point.name
 
 
 def _two_devices(one: Table, other: Table, a: Point, b: Point) -> UnreadableError:
@@ -160,6 +156,6 @@ def _two_devices(one: Table, other: Table, a: Point, b: Point) -> UnreadableErro
         for way, table in zip(ways, (one, other), strict=True)
     )
     return UnreadableError(
-        f"two tables seem to be for different devices: {a.address} is {quoted(_words(a))} in one "
-        f"and {quoted(_words(b))} in the other; choose with {' or '.join(choices)}"
+        f"two tables seem to be for different devices: {a.address} is {quoted(a.label)} in one "
+        f"and {quoted(b.label)} in the other; choose with {' or '.join(choices)}"
     )

@@ -42,6 +42,10 @@ class Point:
     alias: str = ""  # another address of the same point
     caution: str = ""  # for the user to hear if the point is imported
 
+    @property
+    def label(self) -> str:
+        return self.comment or self.name
+
 
 @dataclass(slots=True)
 class Listing:
