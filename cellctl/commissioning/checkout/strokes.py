@@ -91,8 +91,7 @@ class _Strokes:
             guards.refuse_with_a_part(rig, jaws)
         self._start = rig.read(jaws.signals.values())
         self._began_us, self._closing = rig.now_us(), closing
-        levels = {jaws.close: closing} | ({jaws.open: not closing} if jaws.open else {})
-        for name, level in sorted(levels.items(), key=lambda item: item[1]):  # off before on
+        for name, level in jaws.solenoids(closing=closing).items():
             if self._start[name] != level:
                 self._began_us = rig.now_us()
                 loan.set(name, level)

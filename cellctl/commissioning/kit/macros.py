@@ -6,6 +6,7 @@ from cellctl.commissioning.kit.listing import Program, remark
 from cellctl.model.equipment import Gripper
 from cellctl.model.robot.handshake import LAST_NUMBER
 from cellctl.model.robot.led import MAYBE_JOGGED, Ask, RobotAnswer
+from cellctl.model.signals import show
 
 _UNKNOWN = RobotAnswer.UNKNOWN - 1  # as CHECK's status
 
@@ -86,22 +87,14 @@ def _jaws(kit: Layout, kind: Ask, purpose: str) -> Program:
     lines.append(f"CALL {ask}({kind:d},0,AR[1],AR[2])")
     for number, gripper in grippers(kit).items():
         lines.append(remark(f"{number} is ", gripper.name))
-        levels = {gripper.close: kind is Ask.GRIP, gripper.open: kind is Ask.UNGRIP}
-        # Off before on, so that the two solenoids of a valve never pull together.
-        for name, level in sorted(levels.items(), key=lambda item: item[1]):
-            if name is None:
-                continue
+        for name, level in gripper.solenoids(closing=kind is Ask.GRIP).items():
             signal = kit.map.signals[name]
             if point := points.output_of(kit.map, signal):
-                lines.append(f"IF (AR[2]={number}),{point}=({_word(level != signal.invert)})")
+                lines.append(f"IF (AR[2]={number}),{point}=({show(level != signal.invert)})")
             else:
-                lines.append(remark(f"Add: turn {_word(level)} ", name))
+                lines.append(remark(f"Add: turn {show(level)} ", name))
     lines.append(f"CALL {ask}({Ask.SWITCHED:d},0,AR[1],AR[2])")
     return Program(kit.name(kind.name), purpose, "\n".join(lines))
-
-
-def _word(level: bool) -> str:
-    return "ON" if level else "OFF"
 
 
 def _example(kit: Layout) -> Program:

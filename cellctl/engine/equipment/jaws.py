@@ -129,9 +129,7 @@ class JawsUnit(Unit[_State]):
         """Journal the intent, work the valve while `proof` holds, and give the jaws their time."""
         plane, jaws = self._plane, self.spec
         wanted = {jaws.wide: wide} if jaws.wide and not closing else {}
-        # With two solenoids the opposite one is let go first.
-        valves = {jaws.close: closing} | ({jaws.open: not closing} if jaws.open else {})
-        wanted |= dict(sorted(valves.items(), key=lambda item: item[1]))
+        wanted |= jaws.solenoids(closing=closing)
         values = {name: plane.map.signals[name].to_raw(value) for name, value in wanted.items()}
         action = "grip" if closing else "release"
         moves = self._image.value(jaws.close) != closing
