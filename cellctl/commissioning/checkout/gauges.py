@@ -5,13 +5,12 @@ from cellctl.commissioning.checkout.points import Point
 from cellctl.commissioning.checkout.results import Result, Verdict
 from cellctl.commissioning.checkout.switches import bridge, silent
 from cellctl.commissioning.checkout.watching import Exercise
-from cellctl.model.cellmap import CellMap
 from cellctl.model.signals import INTEGER_RANGES
 
 _TOLERANCE = 0.05  # of the step: enough to find a wrong wire or scale, and no calibration
 
 
-def check_gauge(cellmap: CellMap, engineer: Engineer, exercise: Exercise, point: Point) -> Result:
+def check_gauge(engineer: Engineer, exercise: Exercise, point: Point) -> Result:
     truths: list[float] = []
     for step in ("to a steady value", "to a clearly different value", "back near the first value"):
         prompt = f"Bring {point.label} {step}, and type what it truly is by another instrument."
@@ -21,23 +20,23 @@ def check_gauge(cellmap: CellMap, engineer: Engineer, exercise: Exercise, point:
             truth = engineer.number(prompt)
         truths.append(truth)
         exercise.hold()
-    result = _judge(cellmap, exercise, point, truths)
+    result = _judge(exercise, point, truths)
     if result.verdict is Verdict.GOOD:
         for other in exercise.gauges_that_came_back():
-            question = f"{cellmap.signals[other].source} changed with it. Should it have?"
+            question = f"{exercise.map.signals[other].source} changed with it. Should it have?"
             if engineer.choose(question, "yes", "no") == "no":
-                return bridge(cellmap, [other])
+                return bridge(exercise.map, [other])
     return result
 
 
-def _judge(cellmap: CellMap, exercise: Exercise, point: Point, truths: list[float]) -> Result:
+def _judge(exercise: Exercise, point: Point, truths: list[float]) -> Result:
     signal, values, noise = point.signal, exercise.values(point.name), exercise.noise(point.name)
     step = truths[1] - truths[0]
     read = f"Read {listed(values)} for {listed(truths)}"
     if not exercise.moved(point.name):
         others = exercise.gauges_that_came_back()
         if others or noise <= abs(step) / 4:
-            return silent(cellmap, exercise, point, others, f"at {values[0]:.4g}")
+            return silent(exercise, point, others, f"at {values[0]:.4g}")
     if noise > abs(step) / 4:
         advice = "Check its shield, or take a larger step."
         return Result(Verdict.UNSTEADY, f"{read}, but it wandered by {noise:.4g}. {advice}")

@@ -6,9 +6,8 @@ from cellctl.commissioning.checkout.dialogue import Engineer
 from cellctl.commissioning.checkout.gauges import listed
 from cellctl.commissioning.checkout.points import Point
 from cellctl.commissioning.checkout.results import Result, Verdict
-from cellctl.commissioning.checkout.switches import judge_switch, silent, sources
+from cellctl.commissioning.checkout.switches import judge_switch, silent, sources, swap
 from cellctl.commissioning.checkout.watching import Exercise, fits, opposite
-from cellctl.model.cellmap import CellMap
 from cellctl.model.equipment import Jaws
 
 _STATES = (
@@ -28,26 +27,22 @@ _PATTERNS = {
 
 
 def check_jaw_sensors(
-    cellmap: CellMap, engineer: Engineer, exercise: Exercise, jaws: Jaws, points: Sequence[Point]
+    engineer: Engineer, exercise: Exercise, jaws: Jaws, points: Sequence[Point]
 ) -> dict[str, Result]:
     engineer.tell("Keep your fingers out of the jaws. Nothing is written in this step.")
     for state in _STATES:
         engineer.do(state.format(jaws.label))
         exercise.hold()
     switches = [point for point in points if point.role.key in _PATTERNS]
-    results = {
-        p.name: _judge_gauge(cellmap, exercise, jaws, p) for p in points if p not in switches
-    }
+    results = {p.name: _judge_gauge(exercise, jaws, p) for p in points if p not in switches}
     for point in switches:
-        results[point.name] = _mix_up(cellmap, exercise, point, switches) or judge_switch(
-            cellmap, engineer, exercise, point, _PATTERNS[point.role.key]
+        results[point.name] = _mix_up(exercise, point, switches) or judge_switch(
+            engineer, exercise, point, _PATTERNS[point.role.key]
         )
     return results
 
 
-def _mix_up(
-    cellmap: CellMap, exercise: Exercise, point: Point, switches: Sequence[Point]
-) -> Result | None:
+def _mix_up(exercise: Exercise, point: Point, switches: Sequence[Point]) -> Result | None:
     def shows(reader: Point, sensor: Point) -> bool:
         return fits(exercise.values(reader.name), _PATTERNS[sensor.role.key])
 
@@ -55,27 +50,21 @@ def _mix_up(
         return None
     for other in switches:
         if shows(point, other) and shows(other, point):
-            detail = (
-                f"It and {sources(cellmap, [other.name])} each show what the other should."
-                " Exchange their wires or their addresses."
-            )
-            return Result(Verdict.SWAPPED, detail, (other.name,))
+            return swap(exercise.map, other.name, "each show what the other should")
     values = exercise.values(point.name)
     if fits(values, opposite(_PATTERNS[point.role.key])):
         return None  # an inverted open switch mimics the closed one, but a short would spoil both
     for other in switches:
         if exercise.moved(point.name) and values == exercise.values(other.name):
-            detail = f"It shows just what {sources(cellmap, [other.name])} does."
+            detail = f"It shows just what {sources(exercise.map, [other.name])} does."
             return Result(Verdict.BRIDGED, f"{detail} Look for a short.", (other.name,))
     return None
 
 
-def _judge_gauge(cellmap: CellMap, exercise: Exercise, jaws: Jaws, point: Point) -> Result:
+def _judge_gauge(exercise: Exercise, jaws: Jaws, point: Point) -> Result:
     values = exercise.values(point.name)
     if not exercise.moved(point.name):
-        return silent(
-            cellmap, exercise, point, exercise.gauges_that_came_back(), f"at {values[0]:.4g}"
-        )
+        return silent(exercise, point, exercise.gauges_that_came_back(), f"at {values[0]:.4g}")
     read = f"Read {listed(values[:3])} when open, empty and on a part"
     if _as_mapped(jaws, point.role.key, *values[:3]):
         return Result(Verdict.GOOD, f"{read}.")

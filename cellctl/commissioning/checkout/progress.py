@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from cellctl.commissioning.checkout.points import points_of
 from cellctl.commissioning.checkout.results import Result, Verdict
-from cellctl.commissioning.checkout.switches import sources
+from cellctl.commissioning.checkout.switches import swap
 from cellctl.files.drafts import replace_file
 from cellctl.model.cellmap import CellMap
 from cellctl.model.errors import InputError
@@ -61,11 +61,7 @@ class Progress:
             for other in (other for other in result.others if other in self.points):
                 theirs = self._found(other)
                 if theirs.verdict is Verdict.MISWIRED and name in theirs.others:
-                    detail = (
-                        f"It and {sources(self.map, [other])} each arrive at the other."
-                        " Exchange their wires or their addresses."
-                    )
-                    return Result(Verdict.SWAPPED, detail, (other,), at=result.at)
+                    return replace(swap(self.map, other, "each arrive at the other"), at=result.at)
         return result
 
     def _found(self, name: str) -> Result:

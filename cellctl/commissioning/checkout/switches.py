@@ -11,17 +11,15 @@ from cellctl.model.cellmap import CellMap
 from cellctl.model.signals import show
 
 
-def check_switch(cellmap: CellMap, engineer: Engineer, exercise: Exercise, point: Point) -> Result:
+def check_switch(engineer: Engineer, exercise: Exercise, point: Point) -> Result:
     pattern = (False, True, False)  # there and back, which a chance change does not do
     for level in pattern:
         engineer.do((point.role.on if level else point.role.off).format(point.label))
         exercise.hold()
-    return judge_switch(cellmap, engineer, exercise, point, pattern)
+    return judge_switch(engineer, exercise, point, pattern)
 
 
-def judge_switch(
-    cellmap: CellMap, engineer: Engineer, exercise: Exercise, point: Point, pattern: Pattern
-) -> Result:
+def judge_switch(engineer: Engineer, exercise: Exercise, point: Point, pattern: Pattern) -> Result:
     name, values = point.name, exercise.values(point.name)
     read = "Read " + ", ".join(show(bool(value)) for value in values)
     wanted = ", ".join("either" if level is None else show(level) for level in pattern)
@@ -32,7 +30,7 @@ def judge_switch(
         return Result(Verdict.UNSTEADY, f"It kept changing. {advice}")
     followers = exercise.followers(pattern)
     if not exercise.moved(name):
-        return silent(cellmap, exercise, point, followers, show(bool(values[0])))
+        return silent(exercise, point, followers, show(bool(values[0])))
     if not fits(values, pattern):
         if fits(values, opposite(pattern)):
             return Result(Verdict.INVERTED, f"{read}, not {wanted}. {_cure_for_inversion(point)}")
@@ -40,14 +38,14 @@ def judge_switch(
         return Result(Verdict.MISREADS, f"{read}, not {wanted}. {advice}")
     bridged, note = [], ""
     for other in (other for other in followers if _in_step(exercise, name, other)):
-        source = cellmap.signals[other].source
+        source = exercise.map.signals[other].source
         question = f"{source} changed with it. Did you work that sensor too?"
         if engineer.choose(question, "yes", "no") == "no":
             bridged.append(other)
         else:
             note += f" {other} changed too, which the engineer expected."
     if bridged:
-        return bridge(cellmap, bridged)
+        return bridge(exercise.map, bridged)
     return Result(Verdict.GOOD, f"{read}.{note}", (), *timing.bounce(changes))
 
 
@@ -56,17 +54,20 @@ def bridge(cellmap: CellMap, others: Sequence[str]) -> Result:
     return Result(Verdict.BRIDGED, detail, tuple(others))
 
 
-def silent(
-    cellmap: CellMap, exercise: Exercise, point: Point, instead: Sequence[str], stayed: str
-) -> Result:
+def swap(cellmap: CellMap, other: str, evidence: str) -> Result:
+    detail = f"It and {sources(cellmap, [other])} {evidence}."
+    return Result(Verdict.SWAPPED, f"{detail} Exchange their wires or their addresses.", (other,))
+
+
+def silent(exercise: Exercise, point: Point, instead: Sequence[str], stayed: str) -> Result:
     """Judge an input that did not answer, by whether another did."""
     if instead:
-        detail = f"It stayed {stayed}, and {sources(cellmap, instead)} changed instead."
+        detail = f"It stayed {stayed}, and {sources(exercise.map, instead)} changed instead."
         return Result(Verdict.MISWIRED, detail, tuple(instead))
     raw = exercise.values(point.name)[0] != point.signal.invert
     if not raw:
         advice = "Check the sensor's supply, its wire and the address."
-        advice += unassigned_hint(cellmap, point.name)
+        advice += unassigned_hint(exercise.map, point.name)
     else:
         advice = "Look for a short, a forced or simulated input, or a wrong address."
     if exercise.unseen:

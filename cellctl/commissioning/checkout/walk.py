@@ -107,9 +107,9 @@ class Walk:
             return dict.fromkeys(names, self._check_output(point, group))
         exercise = Exercise(rig, names, self._bystanders)
         if jaws:
-            return check_jaw_sensors(rig.map, engineer, exercise, jaws, group)
+            return check_jaw_sensors(engineer, exercise, jaws, group)
         check = check_switch if exercise.is_bit(point.name) else check_gauge
-        return {point.name: check(rig.map, engineer, exercise, point)}
+        return {point.name: check(engineer, exercise, point)}
 
     def _check_output(self, point: Point, group: Sequence[Point]) -> Result:
         rig, engineer, jaws, note = self._rig, self._engineer, point.role.jaws, self._progress.note

@@ -25,6 +25,7 @@ class Exercise:
 
     def __init__(self, rig: Rig, worked: Sequence[str], others: Iterable[str]) -> None:
         self._rig = rig
+        self.map = rig.map
         self._worked = worked
         self._others = [name for name in others if name not in worked]
         self._began_us: int | None = None
@@ -56,7 +57,7 @@ class Exercise:
         self._stills.append(stills)
 
     def _drop_the_unseen(self) -> None:
-        signals = self._rig.map.signals
+        signals = self.map.signals
         readable = [name for name in self._others if self._rig.trace.value(name) is not None]
         self.unseen |= {signals[name].device for name in set(self._others) - set(readable)}
         for device, name in {signals[name].device: name for name in readable}.items():
