@@ -14,7 +14,10 @@ from contextlib import asynccontextmanager, suppress
 
 import h11
 import uvicorn
+from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
+
+from cellctl.hmi.security.guard import LARGEST_HEAD
 
 REQUEST_S = 10.0  # for a whole request to arrive
 STUCK_S = 5.0  # for a client to take any of what is waiting for it
@@ -25,8 +28,21 @@ _GRACE_S = 0.5  # for answers that are under way at shutdown
 
 @asynccontextmanager
 async def serving(
-    config: uvicorn.Config, sock: socket.socket, tls: ssl.SSLContext | None
+    app: ASGIApp, sock: socket.socket, tls: ssl.SSLContext | None = None
 ) -> AsyncIterator[None]:
+    """Answer requests on `sock` for the length of the block, and then close it."""
+    config = uvicorn.Config(
+        app,
+        lifespan="off",
+        ws="none",
+        h11_max_incomplete_event_size=LARGEST_HEAD,
+        server_header=False,
+        workers=1,
+        proxy_headers=False,
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=1,
+    )
     # `Server.serve` would take over Ctrl+C, and that is the service's cue to stop the cell.
     # So its steps are taken here, without that one.
     config.load()

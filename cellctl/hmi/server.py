@@ -1,20 +1,15 @@
-"""The listening socket, and uvicorn as a guest on the service's event loop."""
+"""What comes before serving: binding the listening socket, and warming the application up."""
 
 import errno
 import re
 import socket
-import ssl
 import sys
-from contextlib import AbstractAsyncContextManager, ExitStack
+from contextlib import ExitStack
 
 import anyio
 import anyio.lowlevel
-import uvicorn
 from fastapi import FastAPI
-from starlette.types import ASGIApp
 
-from cellctl.hmi.connection import serving
-from cellctl.hmi.security.guard import LARGEST_HEAD
 from cellctl.model.errors import InputError
 
 _ADDRESS = re.compile(r"(?:\[(?P<ipv6>[^\s\[\]]+)\]|(?P<host>[^\s:/\[\]]+)):(?P<port>[0-9]{1,5})")
@@ -29,7 +24,7 @@ _REASONS = {
 def bind(listen: str) -> socket.socket:
     """Listen on `HOST:PORT` or `[IPV6]:PORT`; port 0 takes any free one.
 
-    This is apart from `serve` so that a taken port is reported before anything else has begun.
+    This is apart from `serving` so that a taken port is reported before anything else has begun.
     """
     match = _ADDRESS.fullmatch(listen)
     if not match or int(match["port"]) > 65535:
@@ -69,22 +64,3 @@ async def warm_up(app: FastAPI) -> None:
     for route in app.routes:
         route.matches(nowhere)  # a router prepares its routes when it is first asked
     await anyio.lowlevel.checkpoint()  # which imports its support for asyncio
-
-
-def serve(
-    app: ASGIApp, sock: socket.socket, tls: ssl.SSLContext | None = None
-) -> AbstractAsyncContextManager[None]:
-    """Answer requests on `sock` for the length of the block, and then close it."""
-    config = uvicorn.Config(
-        app,
-        lifespan="off",
-        ws="none",
-        h11_max_incomplete_event_size=LARGEST_HEAD,
-        server_header=False,
-        workers=1,
-        proxy_headers=False,
-        log_config=None,
-        access_log=False,
-        timeout_graceful_shutdown=1,
-    )
-    return serving(config, sock, tls)

@@ -13,12 +13,13 @@ from typing import Any
 from cellctl.config import load_program
 from cellctl.drivers.http_secret import access_to_services
 from cellctl.engine import Engine
-from cellctl.hmi import server
 from cellctl.hmi.app import create_app
+from cellctl.hmi.connection import serving
 from cellctl.hmi.security.certificate import OwnCertificate, own_certificate
 from cellctl.hmi.security.revocation import end_changed_sessions
 from cellctl.hmi.security.sessions import Sessions
 from cellctl.hmi.security.tls import load_tls
+from cellctl.hmi.server import warm_up
 from cellctl.journal import Journal
 from cellctl.journal.plant import PlantUrl
 from cellctl.journal.retention import Retention
@@ -125,8 +126,8 @@ async def running(
         sessions = Sessions()
         # Slow imports are over before scanning begins, and the cell stops before the HMI does.
         app = create_app(backend, sessions, hosts=hosts, defer=supervisor.scan_gap.call)
-        await server.warm_up(app)
-        await stack.enter_async_context(server.serve(app, listener, tls))
+        await warm_up(app)
+        await stack.enter_async_context(serving(app, listener, tls))
         await stack.enter_async_context(reader)  # ends first, so that a pending report is answered
         await stack.enter_async_context(in_background(end_changed_sessions(backend, sessions)))
         if retention:

@@ -7,9 +7,10 @@ import httpx
 import pytest
 from cryptography import x509
 
+from cellctl.hmi.connection import serving
 from cellctl.hmi.security.certificate import own_certificate
 from cellctl.hmi.security.tls import load_tls
-from cellctl.hmi.server import bind, serve
+from cellctl.hmi.server import bind
 from cellctl.model.errors import InputError
 
 MADE = datetime(2030, 1, 1, tzinfo=UTC)
@@ -30,7 +31,7 @@ async def test_a_strict_client_that_trusts_it_is_served(app, start):
     trust = ssl.create_default_context(cafile=own.file)
     trust.verify_flags |= ssl.VERIFY_X509_STRICT
     async with (
-        serve(app, sock, load_tls(own.file, own.key_file)),
+        serving(app, sock, load_tls(own.file, own.key_file)),
         httpx.AsyncClient(verify=trust, trust_env=False) as client,
     ):
         answer = await client.get("https://{}:{}/".format(*sock.getsockname()))

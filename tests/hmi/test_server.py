@@ -8,7 +8,8 @@ import sys
 import httpx
 import pytest
 
-from cellctl.hmi.server import bind, serve, warm_up
+from cellctl.hmi.connection import serving
+from cellctl.hmi.server import bind, warm_up
 from cellctl.model.errors import InputError
 
 
@@ -68,7 +69,7 @@ async def test_it_serves_quietly_and_leaves_signals_and_logging_alone(app, caplo
     caplog.set_level(logging.INFO)
     before = settings()
     sock = bind("127.0.0.1:0")
-    async with serve(app, sock), client_of(sock) as client:
+    async with serving(app, sock), client_of(sock) as client:
         assert (await client.get("/healthz")).status_code == 200
         assert settings() == before
     assert [record for record in caplog.records if record.name == "uvicorn.access"] == []
@@ -79,7 +80,7 @@ async def test_it_serves_quietly_and_leaves_signals_and_logging_alone(app, caplo
 async def test_a_restart_gets_its_port_back_although_a_browser_was_connected(app):
     sock = bind("127.0.0.1:0")
     address = address_of(sock)
-    async with client_of(sock) as client, serve(app, sock):
+    async with client_of(sock) as client, serving(app, sock):
         await client.get("/healthz")
     bind(address).close()
 
@@ -87,7 +88,7 @@ async def test_a_restart_gets_its_port_back_although_a_browser_was_connected(app
 async def test_a_stuck_client_is_dropped_at_shutdown(app):
     sock = bind("127.0.0.1:0")
     tasks = asyncio.all_tasks()
-    async with serve(app, sock):
+    async with serving(app, sock):
         reader, writer = await asyncio.open_connection(*sock.getsockname())
         writer.write(
             b"POST /api/login HTTP/1.1\r\nHost: localhost\r\n"

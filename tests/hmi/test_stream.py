@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 from cellctl.hmi import connection, feed
 from cellctl.hmi.feed import Feed
 from cellctl.hmi.routes import stream
-from cellctl.hmi.server import bind, serve
+from cellctl.hmi.server import bind
 from cellctl.hmi.ticks import Ticks
 from cellctl.model.signals import Quality
 from cellctl.model.status import Showing, SignalStatus
@@ -55,7 +55,7 @@ def serving(app):
     async def serving():
         async with asyncio.timeout(PATIENCE_S), AsyncExitStack() as clients:
             sock = bind("127.0.0.1:0")
-            async with serve(app, sock):
+            async with connection.serving(app, sock):
                 yield Site(sock.getsockname(), clients)
 
     return serving

@@ -9,8 +9,9 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives import serialization as form
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from cellctl.hmi.connection import serving
 from cellctl.hmi.security.tls import load_tls
-from cellctl.hmi.server import bind, serve
+from cellctl.hmi.server import bind
 from cellctl.model.errors import InputError
 
 
@@ -39,7 +40,7 @@ async def test_it_serves_https_to_a_client_that_checks_the_certificate(app, pems
     url = "https://{}:{}/".format(*sock.getsockname())
     trust = ssl.create_default_context(cafile=pems / "cert")
     async with (
-        serve(app, sock, load_tls(pems / "cert", pems / "key")),
+        serving(app, sock, load_tls(pems / "cert", pems / "key")),
         httpx.AsyncClient(verify=trust, trust_env=False) as client,
     ):
         assert (await client.get(url, headers={"Origin": url[:-1]})).status_code == 200

@@ -1,8 +1,7 @@
 """The route that pushes the cell's status to a page, as server-sent events."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Request
@@ -22,29 +21,20 @@ class _Events(StreamingResponse):
     media_type = "text/event-stream"
 
 
-class _Seats:
-    def __init__(self) -> None:
-        self._taken: Counter[User] = Counter()
-
-    @contextmanager
-    def one_for(self, user: User) -> Iterator[None]:
-        most = MOST_FOR_VIEWERS if user.role is Role.VIEWER else MOST_STREAMS
-        if self._taken[user] >= MOST_FOR_ONE_USER or self._taken.total() >= most:
-            raise HTTPException(429, "Too many pages are open: close one.", {"Retry-After": "5"})
-        self._taken[user] += 1
-        try:
-            yield
-        finally:
-            self._taken[user] -= 1
-
-
 def stream_routes(feed: Feed, sessions: Sessions) -> APIRouter:
     router = APIRouter(prefix="/api", dependencies=[NEEDS_TOKEN])
-    seats = _Seats()
+    seats: Counter[User] = Counter()
 
     async def listening(user: Caller, signals: bool = False) -> AsyncIterator[Listener]:
-        with seats.one_for(user), feed.listening(signals=signals) as listener:
-            yield listener
+        most = MOST_FOR_VIEWERS if user.role is Role.VIEWER else MOST_STREAMS
+        if seats[user] >= MOST_FOR_ONE_USER or seats.total() >= most:
+            raise HTTPException(429, "Too many pages are open: close one.", {"Retry-After": "5"})
+        seats[user] += 1
+        try:
+            with feed.listening(signals=signals) as listener:
+                yield listener
+        finally:
+            seats[user] -= 1
 
     async def messages(listener: Listener, token: str) -> AsyncIterator[bytes]:
         while (message := await listener.next()) and sessions.use(token):

@@ -9,7 +9,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from typing import NamedTuple, TypeVar
 
 from fastapi import HTTPException
@@ -93,13 +93,11 @@ class Turns:
         crowded = len(self._queued) >= MOST_ADDRESSES_QUEUED and not familiar
         if crowded or self._queued[address] >= MOST_QUEUED_FROM_ONE:
             raise HTTPException(429, "Too many logins at once; try again.", {"Retry-After": "1"})
+        place = self._places.setdefault(address, asyncio.Lock())
+        line = nullcontext() if familiar else self._line
         self._queued[address] += 1
         try:
-            async with AsyncExitStack() as held:
-                await held.enter_async_context(self._places.setdefault(address, asyncio.Lock()))
-                if not familiar:
-                    await held.enter_async_context(self._line)
-                await held.enter_async_context(self._hashing)
+            async with place, line, self._hashing:
                 yield
         finally:
             self._queued[address] -= 1
