@@ -4,7 +4,7 @@ from cellctl.journal.archive import Archive
 from cellctl.journal.filters import Filter
 from cellctl.journal.history import History
 from cellctl.journal.journal import Journal
-from cellctl.journal.queries import PrunedError
+from cellctl.journal.recordings import PrunedError
 from cellctl.journal.records import AuditRecord, FaultRecord, UserRecord
 from cellctl.recording import CycleRecord, Recording, Run
 

@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 
 from sqlalchemy import BindParameter, Connection, bindparam, func, select
 
-from cellctl.journal.chunks import pack
+from cellctl.journal.baselines import Baseline, store_start
 from cellctl.journal.derive import store_events
 from cellctl.journal.queries import highest
+from cellctl.journal.recordings import pack
 from cellctl.journal.records import EventRecord
-from cellctl.journal.starts import Baseline, store_start
 from cellctl.journal.tables import by_key, cells, chunks, cycles, events, runs
 from cellctl.model.steps.events import Kind
 from cellctl.model.steps.frames import Step

@@ -9,14 +9,15 @@ from sqlalchemy import Connection, select
 
 from cellctl.journal import queries
 from cellctl.journal.history import History
+from cellctl.journal.recordings import read_recording
 from cellctl.journal.records import EventRecord, FaultRecord
-from cellctl.journal.tables import cells
+from cellctl.journal.tables import cells, events
 from cellctl.journal.tally import Tally
 from cellctl.recording import CycleRecord, Recording
 
 
 class Archive(ABC):
-    """The history of one cell or of many. The lists are those of `cell`."""
+    """The history of one cell or of many. The lists are those of one cell."""
 
     @abstractmethod
     def reading(self) -> AbstractContextManager[Connection]:
@@ -26,19 +27,14 @@ class Archive(ABC):
     def close(self) -> None: ...
 
     @abstractmethod
-    def _cell_in(self, connection: Connection) -> str: ...
+    def _cell_in(self, connection: Connection) -> str:
+        """Return the cell that was asked for, or the only one. Any other case is an InputError."""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    @property
-    def cell(self) -> str:
-        """The cell that was asked for, or the only one. Any other case is an InputError."""
-        with self.reading() as connection:
-            return self._cell_in(connection)
 
     def cells(self) -> dict[str, str]:
         """Return the mode of every cell here, by name."""
@@ -64,9 +60,12 @@ class Archive(ABC):
 
     def events(self, cycle: int | None = None) -> list[EventRecord]:
         """Return the events of one cycle, or else all of them, in order."""
+        query = queries.EVENTS.order_by(events.c.id)
+        if cycle is not None:
+            query = query.filter_by(cycle=queries.clamp(cycle))
         with self.reading() as connection:
-            return queries.read_events(connection, self._cell_in(connection), cycle)
+            return queries.read_events(connection, query.filter_by(cell=self._cell_in(connection)))
 
     def recording(self, cycle_id: int) -> Recording:
         with self.reading() as connection:
-            return queries.read_recording(connection, self._cell_in(connection), cycle_id)
+            return read_recording(connection, self._cell_in(connection), cycle_id)

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, bindparam, select
 
-from cellctl.journal import restarts
+from cellctl.journal import audit_trail
 from cellctl.journal.records import EventRecord
 from cellctl.journal.tables import audit, by_key, comments, custody, cycles, events, faults, memory
 from cellctl.journal.tally import TallyKeeper
@@ -61,8 +61,8 @@ class Deriver:
             self._comment(event)
         if event.kind in _AUDITED:
             self._audit(event)
-        elif ended := restarts.ended_by(self._connection, self._cell, event):
-            entry = {"user_name": "", "action": restarts.RESTART, "args": ended}
+        elif ended := audit_trail.ended_by_restart(self._connection, self._cell, event):
+            entry = {"user_name": "", "action": audit_trail.RESTART, "args": ended}
             self._insert(audit, id=event.id, at=event.at, **entry)
 
     def _follow(self, event: EventRecord) -> None:
@@ -128,8 +128,7 @@ class Deriver:
         if event.kind is Kind.COMMAND:
             what = {"action": data["name"], "args": data["args"], "refusal": data["refusal"]}
         else:
-            # The prefix keeps the event `mode` apart from the command `mode`.
-            what = {"action": f"event:{event.kind}", "args": data}
+            what = {"action": audit_trail.action_of(event.kind), "args": data}
         self._insert(audit, id=event.id, at=event.at, cycle=event.cycle, user_name=user, **what)
 
     def _start_cycle(self, event: EventRecord) -> None:

@@ -160,8 +160,7 @@ def _entry_mentions(word: str, wording: Wording | None) -> ColumnElement[bool]:
 def _contains(word: str, *columns: ColumnElement[Any]) -> ColumnElement[bool]:
     """Match in either case, with no character of the word taken for a wildcard."""
     if word.isascii():
-        escaped = "".join(f"/{each}" if each in "/%_" else each for each in word)
-        return or_(*(type_coerce(c, Text).like(f"%{escaped}%", escape="/") for c in columns))
+        return or_(*(type_coerce(c, Text).contains(word, autoescape=True) for c in columns))
     # LIKE is the faster, but knows the capitals of ASCII alone.
     pattern = f"*{''.join(map(_either_case, word))}*"
     return or_(*(type_coerce(column, Text).bool_op("GLOB")(pattern) for column in columns))

@@ -8,8 +8,9 @@ from typing import Any, Self, TypeAlias
 
 from sqlalchemy import ColumnElement, Connection, Row, RowMapping, Table, func, select
 
-from cellctl.journal import filters, outcomes, queries
+from cellctl.journal import audit_trail, filters, queries
 from cellctl.journal.filters import Filter, Wording
+from cellctl.journal.recordings import read_recording
 from cellctl.journal.records import AuditRecord, CommentRecord, FaultRecord
 from cellctl.journal.storage.sqlite import reading_beside
 from cellctl.journal.tables import audit, comments, cycles, events, faults
@@ -84,9 +85,9 @@ class History:
 
     def cycle_of(self, entry: AuditRecord) -> CycleRecord | None:
         """Return the cycle that ran a manual action or a recovery. Other entries have none."""
-        if entry.refusal is not None or entry.action not in outcomes.RUN_AS_CYCLES:
+        if entry.refusal is not None or entry.action not in audit_trail.RUN_AS_CYCLES:
             return None
-        number = outcomes.cycle_of(self._connection, self._cell, entry)
+        number = audit_trail.cycle_of(self._connection, self._cell, entry)
         return self.cycles(1, number + 1)[0] if number else None
 
     def fault(self, fault_id: int) -> FaultRecord | None:
@@ -111,7 +112,7 @@ class History:
         """Return a cycle's recording so far, or None if there is no such cycle."""
         if all(cycle.id != cycle_id for cycle in self.cycles(1, cycle_id + 1)):
             return None
-        return queries.read_recording(self._connection, self._cell, cycle_id)
+        return read_recording(self._connection, self._cell, cycle_id)
 
     def _page(
         self, query: queries.Query, table: Table, limit: int | None, before: int | None = None
@@ -134,7 +135,7 @@ def _comments(connection: Connection, cell: str, ids: list[int]) -> list[_Said]:
 
 
 def _unshelvings(connection: Connection, cell: str, ids: list[int]) -> list[_Said]:
-    query = select(audit).filter_by(cell=cell, action=f"event:{Kind.FAULT_UNSHELVED}")
+    query = select(audit).filter_by(cell=cell, action=audit_trail.action_of(Kind.FAULT_UNSHELVED))
     query = query.where(_among(func.json_extract(audit.c.args, "$.fault"), ids))
     return [
         (row.id, row.args["fault"], CommentRecord(row.at, row.user_name, "unshelved", ""))

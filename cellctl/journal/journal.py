@@ -13,6 +13,7 @@ from cellctl.journal.appender import Appender, Entry, add_run
 from cellctl.journal.archive import Archive
 from cellctl.journal.columns import readable
 from cellctl.journal.records import UserRecord
+from cellctl.journal.restoring import restore
 from cellctl.journal.storage.database import Database
 from cellctl.journal.storage.mark import may_be_old, set_mark
 from cellctl.journal.tables import cells, users
@@ -48,7 +49,7 @@ class Journal(Database, Archive):
         try:
             self._fix_cell(cell, mode)
             with self.reading() as connection:
-                restored = queries.restore(connection, cell)
+                restored = restore(connection, cell)
         except BaseException:
             self.unlock()
             raise

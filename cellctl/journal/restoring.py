@@ -1,19 +1,64 @@
-"""What the HMI shows again after a restart: comments, shelvings and counts."""
+"""What a service takes up from the one before: parts, faults, memory, shelvings and counts."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Connection, func, select, true
+from sqlalchemy import Connection, Table, func, select, true
 
-from cellctl.journal.tables import audit, comments, custody, cycles, events, faults
+from cellctl.journal.audit_trail import action_of
+from cellctl.journal.queries import EVENTS, Query, highest, read_events
+from cellctl.journal.tables import audit, comments, custody, cycles, events, faults, memory
 from cellctl.model.faults import Comment
 from cellctl.model.parts.part import DELIVERED, EXCEPTION_ROUTE
-from cellctl.model.steps.events import Kind
+from cellctl.model.steps.events import Kind, Restored
 from cellctl.model.steps.start import Shelving
+from cellctl.recording import Picture
 
-_SHELVED, _UNSHELVED = (f"event:{kind}" for kind in (Kind.FAULT_SHELVED, Kind.FAULT_UNSHELVED))
+_SHELVED, _UNSHELVED = action_of(Kind.FAULT_SHELVED), action_of(Kind.FAULT_UNSHELVED)
 
 
-def shown_comments(connection: Connection, cell: str) -> dict[int, tuple[Comment, ...]]:
+def restore(connection: Connection, cell: str) -> Restored:
+    """The derived tables say which events still count, so that the whole log need not be read."""
+    last_cycle = highest(connection, cell, cycles.c.id)
+    unfinished = select(cycles.c.id).filter_by(cell=cell, id=last_cycle, outcome=None)
+    remembered = select(memory.c.key, memory.c.value).filter_by(cell=cell).order_by(memory.c.key)
+    picture = Picture(
+        cycle=connection.scalar(unfinished),
+        last_cycle=last_cycle,
+        last_fault=highest(connection, cell, faults.c.id),
+        last_part=highest(connection, cell, custody.c.part),
+        memory={row.key: row.value for row in connection.execute(remembered)},
+    )
+    in_cell = custody.c.owner.is_not(None) & (custody.c.owner != EXCEPTION_ROUTE)
+    is_open = faults.c.closed_at.is_(None)
+    logged = EVENTS.filter_by(cell=cell).order_by(events.c.id)
+    for query in (
+        logged.filter_by(cycle=last_cycle, kind=Kind.GUARDS),
+        _with_event(custody, cell).where(in_cell),
+        _with_event(faults, cell).where(is_open).order_by(faults.c.id),
+    ):
+        for event in read_events(connection, query):
+            picture.follow(event.kind, event.data)
+    heeded = select(faults.c.id, faults.c.acknowledged_by).filter_by(cell=cell).where(is_open)
+    for fault, user in connection.execute(heeded.where(faults.c.acknowledged_by.is_not(None))):
+        picture.follow(Kind.FAULT_ACKNOWLEDGED, {"fault": fault, "user": user})
+    picture.comments = _shown_comments(connection, cell)
+    picture.delivered, picture.rejected = _parts_out(connection, cell)
+    began_at = connection.scalar(logged.with_only_columns(events.c.at).limit(1))
+    return replace(
+        picture.restored(highest(connection, cell, events.c.id)),
+        shelved=_shelvings(connection, cell),
+        counted_since=began_at.isoformat() if began_at else None,
+    )
+
+
+def _with_event(table: Table, cell: str) -> Query:
+    """Select the event that each row of a derived table names."""
+    same = (events.c.cell == table.c.cell) & (events.c.id == table.c.event)
+    return EVENTS.join_from(table, events, same).where(table.c.cell == cell)
+
+
+def _shown_comments(connection: Connection, cell: str) -> dict[int, tuple[Comment, ...]]:
     latest = select(cycles.c.started_at).filter_by(cell=cell).order_by(cycles.c.id.desc()).limit(1)
     began = connection.scalar(latest)
     is_recent = faults.c.closed_at.is_(None) | (faults.c.closed_at >= began) if began else true()
@@ -25,7 +70,7 @@ def shown_comments(connection: Connection, cell: str) -> dict[int, tuple[Comment
     return found
 
 
-def shelvings(connection: Connection, cell: str) -> tuple[Shelving, ...]:
+def _shelvings(connection: Connection, cell: str) -> tuple[Shelving, ...]:
     """Return those that nobody has ended, with the time that each has left as its `until_us`."""
     now, found = datetime.now(UTC), dict[tuple[str, str], Shelving]()
     rows = select(audit).filter_by(cell=cell).where(audit.c.action.in_((_SHELVED, _UNSHELVED)))
@@ -43,16 +88,9 @@ def shelvings(connection: Connection, cell: str) -> tuple[Shelving, ...]:
     return tuple(found.values())
 
 
-def parts_out(connection: Connection, cell: str) -> tuple[int, int]:
+def _parts_out(connection: Connection, cell: str) -> tuple[int, int]:
     """Return how many parts have been delivered, and how many rejected."""
     delivered = func.count().filter(custody.c.owner.is_(None), custody.c.reason == DELIVERED)
     rejected = func.count().filter(custody.c.owner == EXCEPTION_ROUTE)
     row = connection.execute(select(delivered, rejected).where(custody.c.cell == cell)).one()
     return row[0], row[1]
-
-
-def began_at(connection: Connection, cell: str) -> str | None:
-    first = connection.scalar(
-        select(events.c.at).filter_by(cell=cell).order_by(events.c.id).limit(1)
-    )
-    return first.isoformat() if first else None

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -11,11 +11,11 @@ from pathlib import Path
 from sqlalchemy import BigInteger, ColumnElement, Table, literal_column, select
 
 from cellctl.journal import expiry, queries
-from cellctl.journal.starts import delete_unused_baselines
+from cellctl.journal.baselines import delete_unused_baselines
 from cellctl.journal.storage.connections import Connections
 from cellctl.journal.storage.privacy import make_private
 from cellctl.journal.storage.shares import require_local
-from cellctl.journal.storage.space import Space, keep_reserve, make_room_to_prune
+from cellctl.journal.storage.space import Space, keep_reserve, make_room_to_prune, size_of
 from cellctl.journal.storage.sqlite import (
     WAL_BYTES,
     DiskFullError,
@@ -84,7 +84,9 @@ def prune(
         require_local(path)
     until_s = time.monotonic() + for_s
     try:
-        with explaining(path), decoding(path), _using_reserve(path):
+        with explaining(path), decoding(path), ExitStack() as stack:
+            if make_room_to_prune(path):
+                stack.callback(keep_reserve, path)
             vet(path, create=False)
             result, space = Pruned(_disk_bytes(path)), Space.around(path)
             target_bytes = _target_bytes(retention, result.bytes_before, space)
@@ -97,7 +99,7 @@ def prune(
                 wal_bytes = min(WAL_BYTES, space.free // 8)
                 with closing(Connections(path, wal_bytes=wal_bytes)) as journal:
                     _Pass(journal.writer, retention, target_bytes, result, until_s).run(journal)
-                result.wal_bytes, result.bytes_after = _wal_bytes(path), _disk_bytes(path)
+                result.wal_bytes, result.bytes_after = size_of(wal_of(path)), _disk_bytes(path)
                 keep_reserve(path)
                 spare = Space.around(path).spare
     except DiskFullError as error:
@@ -107,16 +109,6 @@ def prune(
         ) from error
     result.free_bytes, result.floor_bytes = max(0, spare), space.floor
     return result
-
-
-@contextmanager
-def _using_reserve(path: Path) -> Iterator[None]:
-    released = make_room_to_prune(path)
-    try:
-        yield
-    finally:
-        if released:
-            keep_reserve(path)
 
 
 def is_crowded(path: Path, retention: Retention) -> bool:
@@ -135,18 +127,11 @@ def _target_bytes(retention: Retention, size: int, space: Space) -> float:
 
 
 def _disk_bytes(path: Path) -> int:
-    return path.stat().st_size + _wal_bytes(path)
+    return path.stat().st_size + size_of(wal_of(path))
 
 
 def megabytes(size: int) -> str:
     return f"{size / 1e6:,.1f} MB"
-
-
-def _wal_bytes(path: Path) -> int:
-    try:
-        return wal_of(path).stat().st_size
-    except FileNotFoundError:
-        return 0
 
 
 class _Pass:

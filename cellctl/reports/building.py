@@ -16,6 +16,7 @@ from cellctl.reports.period import edges
 from cellctl.reports.plant_time import OUTSIDE, Window
 from cellctl.reports.query import Query
 from cellctl.reports.site import Site, heading, to_add_up
+from cellctl.reports.tables import plain_time
 
 _US = 1_000_000
 
@@ -67,7 +68,7 @@ def _gather(site: Site, query: Query, now_us: int | None) -> tuple[list[_Piece],
     from_s, to_s = max(from_s, start_s or from_s), min(to_s, end_s or to_s)
     if now_us is None and still.from_us < to_s * _US:
         when, doing = clock.show(still.from_us / _US), still.activity
-        last = f"The last event of {site.name} left it {doing} at {when[:19].replace('T', ' ')}"
+        last = f"The last event of {site.name} left it {doing} at {plain_time(when)}"
         site.notes.append(f"{last}; later time is not counted.")
     if from_s >= to_s:
         site.notes.append(f"{site.name} has no history in this period.")

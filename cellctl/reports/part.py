@@ -9,15 +9,13 @@ from cellctl.model.parts.part import EXCEPTION_ROUTE
 from cellctl.reports.part_faults import without_other_parts
 from cellctl.reports.site import Site, heading
 
-_LARGEST_ID = 2**62
-
 
 def part_report(
     cells: Sequence[Tally], part: int, time_zone: str | None, now_us: int | None = None
 ) -> dict[str, Any]:
     if len(cells) > 1:
         raise InputError("Each cell numbers its own parts, so name the cell.")
-    entries = cells[0].part(part) if cells and part <= _LARGEST_ID else []
+    entries = cells[0].part(part) if cells else []
     if not entries:
         raise InputError(f"The journal has no part {part}.")
     site = Site(cells[0], time_zone)

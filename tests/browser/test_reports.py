@@ -87,7 +87,8 @@ def give_it_two_days(cell):
     """Replace its journal with cycles at noon, midnight, noon and midnight. The last two reject."""
     cell.process.end()
     with Journal.open(cell.folder / "cell.db") as journal:
-        name, users = journal.cell, [journal.user(user) for user in ACCOUNTS.values()]
+        [name] = journal.cells()
+        users = [journal.user(user) for user in ACCOUNTS.values()]
     for file in cell.folder.glob("cell.db*"):
         file.unlink()
     noon = datetime.now(UTC).replace(hour=12) - timedelta(days=3)

@@ -66,6 +66,7 @@ def at_plant(url, cell):
 
 def assert_copied(url, path, name=None):
     with Journal.open(path) as journal:
-        own = rows_of(journal, journal.cell)
+        [cell] = journal.cells()
+        own = rows_of(journal, cell)
         assert own["events"]
-        assert at_plant(url, name or journal.cell) == own
+        assert at_plant(url, name or cell) == own

@@ -143,7 +143,8 @@ def test_a_cell_runs_on_warns_drains_and_replays_from_the_plant(
     path = tmp_path / "cellctl-sim.db"
     assert PASSWORD.encode() not in path.read_bytes()
     with Journal.open(path) as journal:
-        assert_copied(plant_url, path, f"{journal.cell}@simulated")
+        [name] = journal.cells()
+        assert_copied(plant_url, path, f"{name}@simulated")
     assert cli("replay", 1, "--db", plant_url, "--json").json["identical"] == 1
     for name, db in (("plant.cycle", plant_url), ("own.cycle", path)):
         assert cli("export", 1, name, "--db", db).status == 0

@@ -89,7 +89,8 @@ def test_what_it_exported_replays_and_is_what_is_exported_today(cell, run):
 def test_a_service_takes_up_where_it_left_off(cell):
     then = said(cell)
     with Journal.open("cellctl.db") as journal:
-        restored = journal.claim(journal.cell, "simulated")
+        [name] = journal.cells()
+        restored = journal.claim(name, "simulated")
     still_open = [fault["id"] for fault in then["faults"] if fault["closed_at"] is None]
     assert [fault.id for fault, _ in restored.faults] == still_open
     assert restored.last_cycle == then["cycles"][-1]["id"]

@@ -7,11 +7,11 @@ from typing import Any
 from sqlalchemy import Connection, RowMapping, select, tuple_
 from sqlalchemy.dialects.postgresql import insert
 
+from cellctl.journal.baselines import baseline_of
 from cellctl.journal.derive import store_events
 from cellctl.journal.plant.cursor import Cursor
-from cellctl.journal.queries import EVENTS, event_record
+from cellctl.journal.queries import EVENTS, read_events
 from cellctl.journal.records import EventRecord
-from cellctl.journal.starts import baseline_of
 from cellctl.journal.tables import baselines, chunks, cycles, events, runs
 from cellctl.model.steps.events import Kind
 
@@ -46,7 +46,8 @@ class Batch:
 
 
 def read_batch(journal: Connection, cell: str, cursor: Cursor) -> Batch:
-    found = _events_after(journal, cell, cursor.event)
+    unsent = EVENTS.filter_by(cell=cell).where(events.c.id > cursor.event).order_by(events.c.id)
+    found = read_events(journal, unsent.limit(MAX_EVENTS))
     records = found if cursor.may_skip else _up_to_a_hole(found)
     wanted = [cursor.cycle, *_begun(records)]
     pieces, left_out = _chunks_after(journal, cell, cursor, wanted)
@@ -87,16 +88,6 @@ def read_batch(journal: Connection, cell: str, cursor: Cursor) -> Batch:
         ),
         more=more,
     )
-
-
-def _events_after(journal: Connection, cell: str, last: int) -> list[EventRecord]:
-    query = (
-        EVENTS.filter_by(cell=cell)
-        .where(events.c.id > last)
-        .order_by(events.c.id)
-        .limit(MAX_EVENTS)
-    )
-    return [event_record(row) for row in journal.execute(query).mappings()]
 
 
 def _up_to_a_hole(found: list[EventRecord]) -> list[EventRecord]:

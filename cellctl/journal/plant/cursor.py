@@ -1,10 +1,11 @@
 """A cell's place at the plant: its name there, and how far its journal has been copied."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from typing import Self
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
+from cellctl.journal.queries import select_fields
 from cellctl.journal.tables import cursors
 from cellctl.model.errors import InputError
 
@@ -35,7 +36,7 @@ class Cursor:
     @classmethod
     def lock(cls, plant: Connection, cell: str) -> Self | None:
         """Wait for whoever else is moving it, such as the last commit of a killed forwarder."""
-        query = select(*(cursors.c[each.name] for each in fields(cls))).filter_by(cell=cell)
+        query = select_fields(cursors, cls).filter_by(cell=cell)
         row = plant.execute(query.with_for_update()).mappings().first()
         return None if row is None else cls(**row)
 

@@ -25,11 +25,7 @@ class Space(NamedTuple):
     @classmethod
     def around(cls, path: Path) -> "Space":
         usage = shutil.disk_usage(path.parent)
-        try:
-            reserved = reserve_of(path).lstat().st_size
-        except FileNotFoundError:
-            reserved = 0
-        return cls(usage.total, usage.free, reserved)
+        return cls(usage.total, usage.free, size_of(reserve_of(path)))
 
     @property
     def full_reserve(self) -> int:
@@ -54,6 +50,13 @@ class Space(NamedTuple):
         """The service gets the use of one half if it needs it. The other is for pruning alone."""
         available, half = self.free + self.reserved, self.full_reserve // 2
         return min(self.full_reserve, max(available - half, min(available, half)))
+
+
+def size_of(file: Path) -> int:
+    try:
+        return file.lstat().st_size
+    except FileNotFoundError:
+        return 0
 
 
 def reserve_of(path: Path) -> Path:

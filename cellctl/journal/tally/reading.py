@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from cellctl.journal.queries import highest
+from cellctl.journal.queries import clamp, highest
 from cellctl.journal.tables import cells, comments, cycles, faults, lulls, runs, tallies, wear
 from cellctl.journal.tally.parts import read_lines
 from cellctl.journal.tally.progress import Progress
@@ -146,9 +146,10 @@ class Tally:
 
     def part(self, part: int) -> list[PartEntry]:
         """Return what happened to a part, the faults raised during its stay, and their comments."""
+        lines = read_lines(self._connection, self.cell, clamp(part))
         entries = [
             PartEntry(event, at_ms, cycle, kind, dict(zip(_FIELDS[kind], values, strict=True)))
-            for event, at_ms, cycle, kind, *values in read_lines(self._connection, self.cell, part)
+            for event, at_ms, cycle, kind, *values in lines
         ]
         if not entries:
             return []

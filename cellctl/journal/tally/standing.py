@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from cellctl.journal.audit_trail import RECOVERIES
 from cellctl.model.faults import Reaction
 from cellctl.model.steps.events import Kind
 
-_RECOVERIES = ("carry_on", "reject", "open_jaws", "clear_jaws")
 _RUNNING = ("execute", "suspended")
 
 
@@ -63,7 +63,7 @@ class Standing:
                 self._enter(data["state"], data.get("cause", self.lacking))
             case Kind.MODE:
                 self.manual = data["mode"] == "manual"
-            case Kind.COMMAND if data["name"] in _RECOVERIES and data["refusal"] is None:
+            case Kind.COMMAND if data["name"] in RECOVERIES and data["refusal"] is None:
                 self.recovering = True
             case Kind.CYCLE_ENDED if data["outcome"] == "completed":
                 self.culprit = ""
