@@ -1,11 +1,14 @@
 """Where a server listens, whatever its protocol."""
 
+import asyncio
 import errno
 import ipaddress
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
 from urllib.parse import urlsplit
+from weakref import WeakSet
 
 from cellctl.model.devices import Device, EthernetIpDevice, HttpDevice, ModbusDevice, OpcUaDevice
 from cellctl.model.errors import InputError
@@ -54,6 +57,27 @@ def refuse_clashes(devices: Iterable[ModbusDevice]) -> None:
                 f'devices "{owner}" and "{device.name}" would both be simulated on {endpoint}; '
                 "give one of them another port in the map"
             )
+
+
+@asynccontextmanager
+async def listening(new_protocol: Callable[[], Any], host: str, port: int) -> AsyncIterator[int]:
+    """Yield the port, and afterwards cut off every client, by its protocol's `transport`."""
+    clients: WeakSet[Any] = WeakSet()
+
+    def accept() -> Any:
+        clients.add(client := new_protocol())
+        return client
+
+    listener = await asyncio.get_running_loop().create_server(accept, host, port)
+    try:
+        yield listener.sockets[0].getsockname()[1]
+    finally:
+        listener.close()
+        await asyncio.sleep(0)  # a client accepted just now gets its transport
+        for client in list(clients):
+            if client.transport:
+                client.transport.abort()
+        await asyncio.sleep(0)  # the transports close their sockets
 
 
 def cannot_listen(device: str, host: str, port: int, error: OSError) -> InputError:

@@ -1,6 +1,5 @@
 """Modbus TCP servers whose tables show the simulated cell."""
 
-import asyncio
 import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -15,6 +14,7 @@ from pymodbus.simulator import DataType, SimData, SimDevice
 from cellctl.model.cellmap import CellMap
 from cellctl.model.devices import Device, ModbusDevice
 from cellctl.model.signals import Signal
+from cellctl.sim.servers.loopback import listening
 from cellctl.sim.servers.terminals import Terminals
 from cellctl.wire import modbus
 from cellctl.wire.modbus import Address, Table
@@ -56,17 +56,8 @@ async def serve(
         trace_packet=cut_off,
     )
     # pymodbus's own listening hides why it failed, and on Windows would share a port in use.
-    loop = asyncio.get_running_loop()
-    listener = await loop.create_server(server.handle_new_connection, host, port)
-    port = listener.sockets[0].getsockname()[1]
-    try:
+    async with listening(server.handle_new_connection, host, port) as port:
         yield {device.name: replace(device, host=host, port=port) for device in devices}
-    finally:
-        listener.close()
-        await asyncio.sleep(0)  # a client accepted just now gets its transport
-        for connection in list(server.active_connections.values()):
-            connection.close()
-        await asyncio.sleep(0)  # the transports close their sockets
 
 
 def _empty_tables() -> tuple[list[SimData], list[SimData], list[SimData], list[SimData]]:

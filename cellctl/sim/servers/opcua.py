@@ -28,6 +28,7 @@ from asyncua.ua.status_codes import StatusCodes
 from cellctl.model.cellmap import CellMap
 from cellctl.model.devices import Device, OpcUaDevice
 from cellctl.model.signals import Signal
+from cellctl.sim.servers.loopback import listening
 from cellctl.sim.servers.opcua_variable import Member, Variable
 from cellctl.sim.servers.terminals import Terminals
 from cellctl.wire.modbus import Table
@@ -57,7 +58,7 @@ async def serve(
                 "or a copy of the map without those keys",
                 device=device.name,
             )
-    async with _Server(devices, cellmap, terminals).listening(host, port) as url:
+    async with _Server(devices, cellmap, terminals).serving(host, port) as url:
         yield {device.name: _as_served(device, url) for device in devices}
 
 
@@ -91,20 +92,15 @@ class _Server(InternalServer):
         return _Session(self, self.aspace, self.subscription_service, name, *args, **options)
 
     @asynccontextmanager
-    async def listening(self, host: str, port: int) -> AsyncIterator[Url]:
-        listener = await asyncio.get_running_loop().create_server(self._connection, host, port)
-        url = Url(host, listener.sockets[0].getsockname()[1], "")
-        self.add_endpoint(_open_endpoint(url))
-        sampling = asyncio.create_task(self._sample(), name=f"sampling {url}")
+    async def serving(self, host: str, port: int) -> AsyncIterator[Url]:
+        sampling = asyncio.create_task(self._sample(), name=f"sampling {self._names[0]}")
         try:
-            yield url
+            async with listening(self._connection, host, port) as port:
+                url = Url(host, port, "")
+                self.add_endpoint(_open_endpoint(url))
+                yield url
         finally:
             sampling.cancel()
-            listener.close()
-            await asyncio.sleep(0)  # a client accepted just now gets its transport
-            for connection in list(self._connections):
-                connection.transport.abort()
-            await asyncio.sleep(0)  # the transports close their sockets
             await asyncio.wait([sampling, *self._closing])
             # A session with a subscription outlives its connection.
             for session in list(self._external_sessions.values()):

@@ -7,13 +7,14 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
 from cellctl.model.cellmap import CellMap
 from cellctl.model.devices import Device, EthernetIpDevice
 from cellctl.sim.servers.ethernet_ip.chassis import Chassis
 from cellctl.sim.servers.ethernet_ip.cip import RefusalError, Status, reply
 from cellctl.sim.servers.ethernet_ip.target import IDENTITY, Target
+from cellctl.sim.servers.loopback import listening
 from cellctl.sim.servers.terminals import Terminals
 
 _HEADER = struct.Struct("<HHII8sI")  # command, length, session, status, context, options
@@ -35,20 +36,9 @@ async def serve(
 ) -> AsyncIterator[dict[str, Device]]:
     """Serve the devices that share one host and port, and yield them as served."""
     chassis = Chassis(group, cellmap, terminals)
-    transports: set[asyncio.Transport] = set()
     handles = count(1)
-    listener = await asyncio.get_running_loop().create_server(
-        lambda: _Session(chassis, next(handles), transports), host, port
-    )
-    port = listener.sockets[0].getsockname()[1]
-    try:
+    async with listening(lambda: _Session(chassis, next(handles)), host, port) as port:
         yield {device.name: replace(device, host=host, port=port) for device in group}
-    finally:
-        listener.close()
-        await asyncio.sleep(0)  # a client accepted just now gets its transport
-        for transport in list(transports):
-            transport.abort()
-        await asyncio.sleep(0)  # the transports close their sockets
 
 
 class _UnreachableError(Exception):
@@ -62,30 +52,26 @@ class _Connection(NamedTuple):
 
 
 class _Session(asyncio.Protocol):
-    def __init__(self, chassis: Chassis, handle: int, transports: set[asyncio.Transport]) -> None:
+    def __init__(self, chassis: Chassis, handle: int) -> None:
         self._chassis = chassis
         self._handle = handle
-        self._transports = transports
+        self.transport: Any = None
         self._received = b""
         self._ids = count(1)
         self._connections: dict[int, _Connection] = {}
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
-        self._transports.add(self._transport)
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._transports.discard(self._transport)
+        self.transport = transport
 
     def data_received(self, data: bytes) -> None:
         self._received += data
-        while len(self._received) >= _HEADER.size and not self._transport.is_closing():
+        while len(self._received) >= _HEADER.size and not self.transport.is_closing():
             command, length, session, _, context, _ = _HEADER.unpack_from(self._received)
             if len(self._received) < (end := _HEADER.size + length):
                 return
             body, self._received = self._received[_HEADER.size : end], self._received[end:]
             if command == _UNREGISTER:
-                self._transport.close()
+                self.transport.close()
                 return
             try:
                 status, body = self._answer(command, session, body)
@@ -94,7 +80,7 @@ class _Session(asyncio.Protocol):
             except (struct.error, KeyError):
                 status, body = _BAD_DATA, b""
             session = self._handle if command == _REGISTER else session
-            self._transport.write(
+            self.transport.write(
                 _HEADER.pack(command, len(body), session, status, context, 0) + body
             )
 
@@ -104,7 +90,7 @@ class _Session(asyncio.Protocol):
         if command == _REGISTER:
             return 0, body
         if command == _LIST_IDENTITY:
-            host, port = self._transport.get_extra_info("sockname")[:2]
+            host, port = self.transport.get_extra_info("sockname")[:2]
             item = (
                 b"\1\0" + struct.pack(">HH4s8x", 2, port, socket.inet_aton(host)) + IDENTITY + b"\3"
             )
