@@ -11,6 +11,8 @@ from typing import Self
 
 from cellctl.service.helpers.worker import END_S, Priority, StarvedError, Worker, unwrap
 
+MOST_WAITING = 8
+
 _BUSY = "The service is busy with other requests; try again in a moment."
 _ENDED = "The process that prepares this ended early; try again."
 
@@ -22,17 +24,11 @@ class Reader:
     """
 
     def __init__(
-        self,
-        *,
-        limit_s: float = 30,
-        idle_s: float = 30,
-        most_waiting: int = 8,
-        priority: Priority = Priority.SPARE,
+        self, *, limit_s: float = 30, idle_s: float = 30, priority: Priority = Priority.SPARE
     ) -> None:
         self._priority = priority
         self._limit_s = limit_s
         self._idle_s = idle_s
-        self._most_waiting = most_waiting
         self._waiting = 0
         self._closed = False
         self._worker: Worker | None = None
@@ -58,7 +54,7 @@ class Reader:
         The function's InputError is raised here. TimeoutError means that it took too long or that
         too many are waiting, and ChildProcessError that the worker died.
         """
-        if self._closed or self._waiting >= self._most_waiting:
+        if self._closed or self._waiting >= MOST_WAITING:
             raise TimeoutError(_BUSY)
         loop = asyncio.get_running_loop()
         self._waiting += 1

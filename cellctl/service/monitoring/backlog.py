@@ -13,13 +13,10 @@ _LOOK_S = 0.005
 class Backlog:
     """Adding never waits for the reader. Once it is full, lines are lost until it has emptied."""
 
-    def __init__(
-        self, name: str, write: Callable[[bytes], int | None], limit_bytes: int = LIMIT_BYTES
-    ) -> None:
+    def __init__(self, name: str, write: Callable[[bytes], int | None]) -> None:
         """`write` must be unbuffered: a thread stuck with a buffer's lock would hang the exit."""
         self._name = name
         self._write = write
-        self._limit_bytes = limit_bytes
         self._turn = threading.RLock()  # a signal handler or a finaliser may print in mid-print
         self._news = threading.Condition(self._turn)
         self._waiting = bytearray()
@@ -35,7 +32,7 @@ class Backlog:
 
     def add(self, data: bytes) -> None:
         with self._turn:
-            if not self._overflowed and len(self._waiting) + len(data) > self._limit_bytes:
+            if not self._overflowed and len(self._waiting) + len(data) > LIMIT_BYTES:
                 self._overflow()
             if self._overflowed:
                 self._lose(data)

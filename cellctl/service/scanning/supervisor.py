@@ -39,7 +39,7 @@ class Supervisor:
         self._loop = asyncio.get_running_loop()
         self._wired = wired
         self._read_only = read_only
-        self._unheard = {name for name, signals in wired.signals_by_device.items() if signals}
+        self._unheard = set(wired.scanned)
         self._stopping = False
         self._links = Links(wired, self, read_only=read_only)
         self.scan_gap = ScanGap(self._links.rest_s)

@@ -71,8 +71,9 @@ async def test_a_worker_that_dies_is_replaced_and_an_idle_one_ends():
         await eventually(lambda: not workers())
 
 
-async def test_a_slow_job_is_given_up_and_a_long_queue_refused():
-    async with Reader(limit_s=0.2, most_waiting=1, priority=Priority.LOW) as reader:
+async def test_a_slow_job_is_given_up_and_a_long_queue_refused(monkeypatch):
+    monkeypatch.setattr("cellctl.service.helpers.reader.MOST_WAITING", 1)
+    async with Reader(limit_s=0.2, priority=Priority.LOW) as reader:
         slow = asyncio.create_task(reader.run(time.sleep, 60))
         await asyncio.sleep(0)
         with pytest.raises(TimeoutError, match="busy"):

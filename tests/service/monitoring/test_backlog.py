@@ -35,9 +35,10 @@ def reader():
 
 
 @pytest.fixture
-def backlog(reader):
+def backlog(reader, monkeypatch):
     """It has room for 10 bytes, and is stuck in writing its first line."""
-    backlog = Backlog("the log", reader.write, limit_bytes=10)
+    monkeypatch.setattr("cellctl.service.monitoring.backlog.LIMIT_BYTES", 10)
+    backlog = Backlog("the log", reader.write)
     backlog.add(b"first\n")
     reader.asked.wait()
     return backlog
