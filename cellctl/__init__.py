@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from cellctl import checks
     from cellctl.checks import Check, Verdict
     from cellctl.engine import Cell
-    from cellctl.model.equipment import Gripper, Jaws, Nest, Pose, Station
+    from cellctl.model.equipment import Gripper, Jaws, Machine, Nest, Pose, Station
     from cellctl.model.parts.condition import Condition
     from cellctl.model.parts.part import Part
     from cellctl.model.robot.led import Request
@@ -21,7 +21,7 @@ else:  # every command imports this package, and one that only reads history nee
         "model.steps.calls": ("Response",),
         "model.parts.condition": ("Condition",),
         "model.parts.part": ("Part",),
-        "model.equipment": ("Gripper", "Jaws", "Nest", "Pose", "Station"),
+        "model.equipment": ("Gripper", "Jaws", "Machine", "Nest", "Pose", "Station"),
         "model.robot.led": ("Request",),
     }
 
@@ -43,6 +43,7 @@ __all__ = [
     "Condition",
     "Gripper",
     "Jaws",
+    "Machine",
     "Nest",
     "Part",
     "Pose",

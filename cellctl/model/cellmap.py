@@ -11,6 +11,7 @@ from cellctl.model.equipment import (
     Gripper,
     Heartbeat,
     Jaws,
+    Machine,
     Nest,
     Place,
     Pose,
@@ -18,7 +19,8 @@ from cellctl.model.equipment import (
     Robot,
     Station,
 )
-from cellctl.model.equipment.panel import Buttons, Interlock, StackLight
+from cellctl.model.equipment.interlocks import Interlock
+from cellctl.model.equipment.panel import Buttons, StackLight
 from cellctl.model.robot.handshake import Register
 from cellctl.model.robot.led import LedRegister, RobotLed
 from cellctl.model.robot.uop import Uop
@@ -40,6 +42,7 @@ class CellMap:
     signals: Mapping[str, Signal]  # inputs, outputs, the robot's registers and signatures
     stations: Mapping[str, Station] = field(default_factory=dict)
     grippers: Mapping[str, Gripper] = field(default_factory=dict)
+    machines: Mapping[str, Machine] = field(default_factory=dict)
     robot: Robot | None = None
     robot_led: RobotLed | None = None  # instead of `robot`
     uop: Uop = field(default_factory=Uop)
@@ -48,7 +51,8 @@ class CellMap:
     signatures: Mapping[str, Signature] = field(default_factory=dict)  # by device
     stack_light: StackLight = field(default_factory=StackLight)
     buttons: Buttons = field(default_factory=Buttons)
-    manual_interlocks: Mapping[str, Interlock] = field(default_factory=dict)  # by output
+    interlocks: Mapping[str, Interlock] = field(default_factory=dict)  # by output
+    manual_interlocks: Mapping[str, Interlock] = field(default_factory=dict)  # besides, by hand
     acceptance: Acceptance = field(default_factory=Acceptance)
     reporting: Reporting = field(default_factory=Reporting)
     sim: Simulation = field(default_factory=Simulation)
@@ -128,6 +132,10 @@ class CellMap:
         return tuple(n for n, s in self.signals.items() if s.is_output and n not in self.driven)
 
     @cached_property
+    def machines_by_output(self) -> Mapping[str, Machine]:
+        return {name: machine for machine in self.machines.values() for name in machine.outputs}
+
+    @cached_property
     def shown(self) -> tuple[str, ...]:
         """The signals that people see: all but the neighbours of signatures."""
         hidden = {n.name for s in self.signatures.values() for n in s.neighbours.values()}
@@ -135,8 +143,9 @@ class CellMap:
 
     @cached_property
     def forceable(self) -> tuple[str, ...]:
-        """The sensors. Whatever proves the link, the robot or a person's press is left out."""
+        """The sensors, less whatever proves a link, the robot, a machine or a person's press."""
         spared = {*self.beats, *self.registers, *self.buttons.inputs}
+        spared |= {name for machine in self.machines.values() for name in machine.inputs}
         spared |= {signature.signal.name for signature in self.signatures.values()}
         return tuple(n for n in self.shown if not self.signals[n].is_output and n not in spared)
 

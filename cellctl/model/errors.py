@@ -21,6 +21,12 @@ class MemoryFullError(ProgramError):
     code = "memory_full"
 
 
+class RefusedError(ProgramError):
+    """What was asked for could do harm as the cell stands, and no wait would change that."""
+
+    code = "refused"
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """Return the tail of a message about an unknown name: the nearest one, or the choices."""
     choices = {choice.lower(): choice for choice in known}

@@ -147,6 +147,35 @@ CATALOGUE = {
     "robot_lost_heartbeat": _hold("The robot lost the heartbeat", "Check the network"),
     "robot_jogged": _hold("The robot has been moved away from {}", "Return it there"),
     "force_ended": _hold("The force on {} has ended", "See what {} reads now"),
+    "door_not_open": _hold("The door of the {} is not open", "Check its air and its switches"),
+    "door_not_shut": _hold("The door of the {} is not shut", "Check its air and its switches"),
+    "door_conflict": _hold("The door of the {} shows both open and shut", "Check its switches"),
+    "door_early": _hold(
+        "A door switch of the {} came on sooner than the door could have", "Check that switch"
+    ),
+    "door_unproved": _stop(
+        "The door of the {} has not been seen to get where it is",
+        "Have the program, or an engineer in Manual mode, work the door both ways",
+    ),
+    "machine_running": _hold("The {} may be in mid-cycle", "Let it finish, or check its signals"),
+    "machine_alarm": _hold("The {} has an alarm", "Clear it at the {}"),
+    "machine_program": _hold("The {} has not taken its program number", "Check its mode"),
+    "machine_not_started": _hold(
+        "The {} was not seen to start, so its part is suspect", "Check its mode and its signals"
+    ),
+    "machine_overdue": _hold(
+        "The {} did not finish in time, so its part is suspect", "See what the {} says"
+    ),
+    "machine_end_unproved": _hold(
+        "The {} was not seen to end its cycle properly, so its part is suspect",
+        "See what the {} says, and check its signals",
+    ),
+    "machine_unasked": _hold(
+        "The {} ran without being started by the cell, so its part is suspect",
+        "See who started it, or check its signals",
+    ),
+    "interlock_open": _hold("The interlock for {} is not made", "Put that right"),
+    "refused": _stop("The cell refused a step of its program: {}", "Call the cell's engineer"),
     "interlock": _stop("The interlock for {} is not made", "Put that right"),
     "robot_refused": _stop("The robot refused the move to {}", "Check that the pose is taught"),
     "grip_margin": _stop(

@@ -157,6 +157,7 @@ class ManualStatus:
     program: list[Control]  # Step, Run one cycle, and the dry cycle's switch
     moves: list[Control]
     jaws: list[Control]
+    machines: list[Control]
     outputs: dict[str, list[Control]]  # On and Off; for a number, one whose args lack `value`
     forceable: list[str]  # inputs
     force_refusal: str | None

@@ -48,6 +48,8 @@ def describe_decision(kind: str, data: dict[str, Any]) -> str:
     if kind == Kind.CUSTODY:
         place = f"{'uncertain, last ' if data['uncertain'] else ''}at {data['owner']}"
         return f"part {data['id']}{' ' + place if data['owner'] else ''}: {data['reason']}"
+    if kind == Kind.MACHINE:
+        return f"{data['machine']} {'runs' if data['running'] else 'stands still'}"
     if kind == Kind.BOUNCES:
         return "bounces: " + ", ".join(f"{name} {count}" for name, count in data["counts"].items())
     if kind == Kind.GUARDS:

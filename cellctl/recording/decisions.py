@@ -17,7 +17,11 @@ def _fields(*names: str) -> Callable[[_Data], _Data]:
     return lambda data: {name: data.get(name) for name in names}
 
 
-_PART = _fields("id", "owner", "toward", "condition", "uncertain", "change")
+def _part(data: _Data) -> _Data:
+    custody = _fields("id", "owner", "toward", "condition", "uncertain", "change")(data)
+    return custody | {"questioned": bool(data.get("question")), "had": data.get("operations", [])}
+
+
 # A field that is added here is not in older recordings, so needs an upgrade that supplies it.
 # Any other kind of event only narrates, measures, or repeats what a command said.
 _SUBSTANCE: dict[str, Callable[[_Data], _Data]] = {
@@ -26,7 +30,7 @@ _SUBSTANCE: dict[str, Callable[[_Data], _Data]] = {
     Kind.CYCLE_ENDED: _fields("outcome"),
     Kind.FAULT_RAISED: _fields("code"),
     Kind.PROOF: _fields("part", "proof", "result"),
-    Kind.CUSTODY: lambda data: _PART(data) | {"questioned": bool(data.get("question"))},
+    Kind.CUSTODY: _part,
     # As text, since 1 is not True to a program.
     Kind.MEMORY: lambda data: {name: json.dumps(value) for name, value in data.items()},
 }

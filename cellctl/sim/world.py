@@ -8,13 +8,16 @@ from typing import Any
 
 from cellctl.model.cellmap import CellMap
 from cellctl.model.errors import ProgramError, look_up
-from cellctl.model.settings.simulation import FailureKind, SimAction
+from cellctl.model.settings.simulation import FailureKind, MachineTimes, SimAction
 from cellctl.model.signals import Value
 from cellctl.sim.adopting import adopt
 from cellctl.sim.equipment.bulk import Contents, Offset
+from cellctl.sim.equipment.interlocks import SimInterlocks
+from cellctl.sim.equipment.machine import SimMachine
 from cellctl.sim.equipment.mechanics import Mechanics
 from cellctl.sim.equipment.robot import SimRobot
 from cellctl.sim.equipment.things import SimJaws, SimNest
+from cellctl.sim.equipment.workshop import Workshop
 from cellctl.sim.failures.hands import hand_actions
 from cellctl.sim.failures.injection import Failures, Repair
 from cellctl.sim.failures.planned import PlannedFailures
@@ -50,19 +53,27 @@ class World:
         if cellmap.robot and cellmap.heartbeat:
             arm, beat = cellmap.robot, cellmap.heartbeat
             self._robot = SimRobot(cellmap, arm, beat, timeline, wiring, mechanics)
-        self.failures = Failures(cellmap, timeline, wiring, mechanics, self._robot)
         power_up(cellmap, timeline, wiring)
         fed = [nest.name for nest in cellmap.nests.values() if nest.parts_arrive]
         places = [*fed, *(cellmap.sim.parts if parts is None else parts)]
         mechanics.place_parts([name for name in dict.fromkeys(places) if name in cellmap.places])
         mechanics.show()
+        workshop, times = Workshop(cellmap, mechanics), cellmap.sim.machines
+        self._machines = {
+            name: SimMachine(
+                spec, times.get(name, MachineTimes()), timeline, wiring, mechanics, workshop
+            )
+            for name, spec in cellmap.machines.items()
+        }
+        SimInterlocks(cellmap, wiring, mechanics)
+        self.failures = Failures(cellmap, timeline, wiring, mechanics, self._robot, self._machines)
         for name, follower in cellmap.sim.follow.items():
             connect(name, follower, timeline, wiring)
         for miswire in cellmap.sim.miswired if planned_failures else ():
             Miswiring(cellmap, timeline, wiring, miswire)
         self._inert = cellmap.beats | cellmap.registers  # writing these moves no sensor at once
         plans = cellmap.sim.failures if planned_failures else ()
-        mechanics.on_load = PlannedFailures(plans, self.failures, self.random).after_load
+        mechanics.on_lay.append(PlannedFailures(plans, self.failures, self.random).after_load)
         for plan in plans:
             if plan.at_ms is not None:
                 self.after(plan.at_ms, partial(self.inject, plan.kind, plan.target))
@@ -249,6 +260,8 @@ class World:
     def adopt(self, raw: Mapping[str, Value], jaws: Mapping[str, str]) -> None:
         """Become the cell that these readings show. `jaws` are open, holding or empty, by place."""
         adopt(self._wiring, self.mechanics, self._robot, raw, jaws)
+        for machine in self._machines.values():
+            machine.adopt()
 
     @property
     def next_us(self) -> int | None:

@@ -8,12 +8,12 @@ from pydantic import AfterValidator, Field, WithJsonSchema
 
 from cellctl.config.protocols import AnyDevice
 from cellctl.config.sections.heartbeat import HeartbeatSpec
+from cellctl.config.sections.interlocks import InterlockSpec, zones_by_name
 from cellctl.config.sections.jaws import GripperSpec, build_grippers
+from cellctl.config.sections.machines import MachineBuilder, MachineSpec, nests_by_name
 from cellctl.config.sections.panel import (
     ButtonsSpec,
-    InterlockSpec,
     StackLightSpec,
-    build_interlocks,
 )
 from cellctl.config.sections.reports import ReportsSpec
 from cellctl.config.sections.robot import (
@@ -29,6 +29,7 @@ from cellctl.config.sections.signatures import build_signatures
 from cellctl.config.sections.simulation import SimSpec, SimulationBuilder
 from cellctl.config.sections.stations import StationBuilder, StationSpec
 from cellctl.config.sections.trial import TrialSpec
+from cellctl.config.specs.names import Names
 from cellctl.config.specs.spec import Spec, default
 from cellctl.config.specs.values import WHOLE, Duration, Reference, Text
 from cellctl.config.wiring.devices import Devices
@@ -77,14 +78,18 @@ class MapSpec(Spec):
     """The robot's grippers, by name."""
     stations: dict[str, StationSpec] = Field(default_factory=dict)
     """Where parts lie, by name. Each is one nest, or has nests."""
+    machines: dict[str, MachineSpec] = Field(default_factory=dict)
+    """The machines that the robot tends, by name."""
     reject: RejectSpec | None = None
     """Where a doubtful part is taken and dropped."""
     stack_light: StackLightSpec | None = None
     """The outputs of the stack light and horn."""
     buttons: ButtonsSpec | None = None
     """The inputs of the acknowledge and resume buttons."""
+    interlocks: dict[str, InterlockSpec] = Field(default_factory=dict)
+    """What must hold for an output to be switched, by output, in every program and mode."""
     manual_interlocks: dict[str, InterlockSpec] = Field(default_factory=dict)
-    """What must hold for an output to be set by hand, by output. A program is not bound by it."""
+    """What else must hold for an output to be set by hand. A program is not bound by it."""
     reports: ReportsSpec | None = None
     """The plant's time zone and shifts, and the ideal cycle time."""
     trial: TrialSpec | None = None
@@ -108,8 +113,17 @@ def build_map(spec: MapSpec, text: str, path: Path) -> CellMap:
     robot = spec.robot.build() if spec.robot else None
     poses = Poses(spec.robot, robot)
     grippers = build_grippers(spec.grippers, roles)
-    builder = StationBuilder(roles, poses, grippers, has_robot=has_robot)
+    operations = [machine.operation or name for name, machine in spec.machines.items()]
+    known = Names[object]("operation", {}, operations if spec.site.sound("machines") else None)
+    builder = StationBuilder(
+        roles, poses, grippers, known, has_robot=has_robot, has_machines=bool(operations)
+    )
     stations = {name: builder.build(name, station) for name, station in spec.stations.items()}
+    are_known = spec.site.sound("stations", "machines")
+    fitter = MachineBuilder(roles, poses, nests_by_name(stations, are_known=are_known))
+    machines = fitter.build(spec.machines)
+    stations = {name: fitter.fitted(station) for name, station in stations.items()}
+    zones = zones_by_name(stations, machines, are_known=are_known)
     reject = spec.reject.build(poses) if spec.reject else None
     heartbeat = spec.heartbeat.build(roles, has_robot=has_robot) if spec.heartbeat else None
     _check_sections(spec)
@@ -132,6 +146,7 @@ def build_map(spec: MapSpec, text: str, path: Path) -> CellMap:
         signals=signals,
         stations=stations,
         grippers=grippers,
+        machines=machines,
         robot=robot,
         robot_led=spec.robot_led.build(places, wiring, roles) if spec.robot_led else None,
         uop=build_uop(spec.uop, spec.robot or spec.robot_led, wiring, roles),
@@ -140,7 +155,8 @@ def build_map(spec: MapSpec, text: str, path: Path) -> CellMap:
         signatures=signatures,
         stack_light=spec.stack_light.build(roles) if spec.stack_light else StackLight(),
         buttons=spec.buttons.build(roles) if spec.buttons else Buttons(),
-        manual_interlocks=build_interlocks(spec.manual_interlocks, roles),
+        interlocks={n: each.build(n, roles, zones) for n, each in spec.interlocks.items()},
+        manual_interlocks={n: e.build(n, roles, zones) for n, e in spec.manual_interlocks.items()},
         acceptance=spec.trial.build() if spec.trial else Acceptance(),
         reporting=spec.reports.build() if spec.reports else Reporting(),
     )
@@ -158,10 +174,14 @@ def _check_sections(spec: MapSpec) -> None:
         message = 'has a robot but no "heartbeat", so nothing would hold it if cellctl died'
         site.problem(message, "robot" if spec.robot else "robot_led")
     if not spec.robot and site.sound("robot", "robot_led"):
-        sections = ("reject",) if spec.robot_led else ("grippers", "stations", "reject", "uop")
+        sections = ["grippers", "stations", "machines", "reject", "uop"]
+        if spec.robot_led:  # it tells us no poses
+            sections = ["machines", "reject"]
         needy = [key for key in sections if getattr(spec, key)]
         if needy:
             site.problem(f'has {" and ".join(needy)}, which need a "robot" section', needy[0])
+    for interlock in spec.interlocks.values():
+        interlock.require_a_condition()
     for name, station in spec.stations.items():
         if name in spec.grippers:
             line = spec.grippers[name].site.node.line

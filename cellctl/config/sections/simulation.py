@@ -15,6 +15,7 @@ from cellctl.model.cellmap import CellMap
 from cellctl.model.settings.simulation import (
     FailureKind,
     Follower,
+    MachineTimes,
     Miswire,
     MiswireKind,
     PlannedFailure,
@@ -38,6 +39,17 @@ class FollowerSpec(Spec):
     """The input is on while the output is off."""
 
 
+class MachineTimesSpec(Spec):
+    """How long a simulated machine takes."""
+
+    noun: ClassVar[str] = "sim machine"
+
+    door_ms: Delay | None = None
+    """A stroke of its door. By default, half way between shortest_ms and travel_ms."""
+    cycle_ms: Delay | None = None
+    """A cycle. By default 5 s more than its shortest_ms, or half way to its cycle_ms if less."""
+
+
 class FailureSpec(Spec):
     """A failure that strikes by itself. It has one of at_ms, after_loads and chance."""
 
@@ -46,7 +58,7 @@ class FailureSpec(Spec):
     kind: FailureKind
     """What goes wrong."""
     target: Text = ""
-    """The nest, gripper, clamp, signal or device that it happens to. Left out for the robot."""
+    """The nest, gripper, clamp, machine, signal or device. Left out for the robot."""
     at_ms: Delay | None = None
     """Strike once, this long after the simulator starts."""
     after_loads: Annotated[int, Field(ge=1), WHOLE] | None = None
@@ -93,6 +105,8 @@ class SimSpec(Spec):
     """Logical starting values, by input."""
     follow: dict[str, FollowerSpec] = Field(default_factory=dict)
     """Inputs that copy an output after a delay."""
+    machines: dict[str, MachineTimesSpec] = Field(default_factory=dict)
+    """How long each machine takes, by name."""
     failures: list[FailureSpec] = Field(default_factory=list)
     """Failures that strike by themselves."""
     miswired: list[MiswireSpec] = Field(default_factory=list)
@@ -127,8 +141,11 @@ class SimulationBuilder:
             signal = self._free_input(name, site, "inputs")
             if signal and (why := misfit(signal, value)):
                 site.problem(f"cannot start an input at that value: {why}", "inputs", name)
+        for name in spec.machines:
+            self._equipment["machine"].find(name, site, "machines", name)
         return spec.as_model(
             Simulation,
+            machines={name: each.as_model(MachineTimes) for name, each in spec.machines.items()},
             parts=tuple(dict.fromkeys(spec.parts)),
             follow={name: self._follower(name, entry, site) for name, entry in spec.follow.items()},
             failures=tuple(self._failure(entry) for entry in spec.failures),
@@ -221,7 +238,9 @@ def _equipment_names(
     )
     has_grippers = root.sound("grippers")
     nests, grippers, jaws = cellmap.nests, cellmap.grippers, cellmap.jaws
+    machines = cellmap.machines
     return {
+        "machine": Names("machine", machines, machines if root.sound("machines") else None),
         "nest": Names("nest", nests, nests if has_nests else None),
         "gripper": Names("gripper", grippers, grippers if has_grippers else None),
         "jaws": Names("gripper or clamp", jaws, jaws if has_nests and has_grippers else None),

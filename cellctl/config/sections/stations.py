@@ -10,7 +10,7 @@ from cellctl.config.sections.camera import CameraSpec
 from cellctl.config.sections.jaws import ClampSpec, build_clamp
 from cellctl.config.sections.robot import Poses
 from cellctl.config.sections.stacking import PartSpec, PatternSpec, ReachSpec, build_bulk
-from cellctl.config.specs.names import spoken
+from cellctl.config.specs.names import Names, spoken
 from cellctl.config.specs.spec import Choice, Site, Spec, default
 from cellctl.config.specs.values import NUMBER, Delay, Duration, Flag, Size, Text
 from cellctl.config.wiring.roles import Roles
@@ -81,7 +81,9 @@ class NestSpec(PlaceSpec):
     access: dict[str, Flag] = Field(default_factory=dict)
     """What inputs must show for the robot to be at these poses, such as door_open: on."""
     accepts: list[Condition] = Field(default_factory=lambda: list(Condition))
-    """The conditions of part that may be put here."""
+    """The conditions of part that may be put here. With machines, only finished ones leave."""
+    requires: list[Text] = Field(default_factory=list)
+    """The machines' operations that a part must have had before it is put here."""
     locate: LocatorSpec | None = None
     """Inputs that say how far the part lies from the taught pick pose."""
     window_mm: Annotated[float, Field(ge=0, le=3276.7), NUMBER] = default(Nest, "window_mm")
@@ -126,8 +128,17 @@ StationSpec: TypeAlias = Annotated[NestSpec | NestsSpec, Choice(_station_form)]
 
 class StationBuilder:
     def __init__(
-        self, roles: Roles, poses: Poses, grippers: Mapping[str, Gripper], *, has_robot: bool
+        self,
+        roles: Roles,
+        poses: Poses,
+        grippers: Mapping[str, Gripper],
+        operations: Names[object],
+        *,
+        has_robot: bool,
+        has_machines: bool,
     ) -> None:
+        self._operations = operations
+        self._has_machines = has_machines
         self.grippers = grippers
         self._roles = roles
         self._poses = poses
@@ -159,6 +170,11 @@ class StationBuilder:
         for key in ("parts_arrive", "parts_leave"):
             if getattr(station, key) and key in spec.model_fields_set and not getattr(spec, key):
                 spec.site.problem(f"turns {key} off, but its station has it for all nests", key)
+        for index, operation in enumerate(spec.requires):
+            self._operations.find(operation, spec.site, "requires", index)
+        parts_leave, accepts = spec.parts_leave or station.parts_leave, spec.accepts
+        if self._has_machines and parts_leave and "accepts" not in spec.model_fields_set:
+            accepts = [Condition.FINISHED]
         clamp = None
         if spec.clamp:
             clamp_label = spec.clamp.label or f"{label} clamp"
@@ -179,7 +195,8 @@ class StationBuilder:
             poses=self._nest_poses(spec),
             clamp=clamp,
             parts_arrive=spec.parts_arrive or station.parts_arrive,
-            parts_leave=spec.parts_leave or station.parts_leave,
+            parts_leave=parts_leave,
+            accepts=tuple(accepts),
             **build_bulk(spec, self._roles, self.grippers.values()),
         )
 

@@ -3,8 +3,8 @@
 from cellctl.config.protocols.http import HttpSpec
 from cellctl.config.specs.spec import Site
 from cellctl.config.wiring.claims import Claims
-from cellctl.config.wiring.signals import Wiring, check_kind, is_number
-from cellctl.model.signals import INTEGER_RANGES, Signal, ValueType
+from cellctl.config.wiring.signals import Wiring, check_kind, is_number, misfit
+from cellctl.model.signals import INTEGER_RANGES, Signal, Value, ValueType
 
 _BUTTON_DEBOUNCE_MS = 20
 
@@ -15,6 +15,7 @@ class Roles:
         self.sensors: dict[str, str] = {}  # by input: what it is the sensor of
         self._wiring = wiring
         self._driven: dict[str, str] = {}  # by output: what drives it
+        self._asked_for: set[str] = set()  # those of them that a program or a person may ask for
         self._beats: set[str] = set()
         self._sensed = Claims()
         self._beating: dict[str, str] = {}  # by device: the input that is its heartbeat
@@ -56,11 +57,42 @@ class Roles:
             needed = f"debounce_ms: {_BUTTON_DEBOUNCE_MS} or more"
             site.problem(f'needs "{name}" to have {needed}, so that noise presses nothing', key)
 
-    def set_by_hand(self, name: str, site: Site) -> None:
+    def interlocked(self, name: str, site: Site, *, must_read_back: bool) -> None:
         if name in self._wiring.inputs.found and name not in self._wiring.outputs.found:
-            site.problem("is for an input; only an output is set by hand")
-        elif self._wiring.output(name, site, "") and (role := self._driven.get(name)):
-            site.problem(f"is for an output that is never set by hand: it is {role}")
+            site.problem("is for an input; only an output is interlocked")
+        elif (signal := self._wiring.output(name, site, "")) is None:
+            return
+        elif (role := self._driven.get(name)) and name not in self._asked_for:
+            site.problem(f"is for an output that only the engine sets: it is {role}")
+        elif must_read_back and not signal.read_back:
+            site.problem("keeps the robot away, so its output must read back", "robot_clear_of")
+
+    def door(self, name: str | None, site: Site, key: str) -> None:
+        self._bit_output(name, "so that no stop or hold moves the door", site, key)
+        if name and key == "open":
+            self._asked_for.add(name)
+
+    def machine_start(self, name: str, site: Site, key: str) -> None:
+        self.command(name, site, key)
+        self._asked_for.add(name)
+        if (signal := self._wiring.outputs.found.get(name)) and signal.on_hold:
+            site.problem(f'cannot have on_hold: on for "{name}", which starts a cycle', key)
+
+    def robot_clear(self, name: str | None, site: Site, key: str) -> None:
+        if not name or (signal := self._wiring.output(name, site, key)) is None:
+            return
+        check_kind(signal, site, key)
+        self._claim(name, site, key)
+        if signal.on_stop or signal.on_stop_undecided or signal.on_hold is not None:
+            site.problem(f'needs output "{name}" to have on_stop: keep or off, and no on_hold', key)
+        if not signal.read_back:
+            site.problem(f'needs output "{name}" to read back, as the robot waits on that', key)
+
+    def value(self, output: str, value: Value, site: Site, key: str) -> None:
+        """Check a number that the map gives for an output."""
+        signal = self._wiring.outputs.found.get(output)
+        if signal and is_number(signal) and site.sound(key) and (why := misfit(signal, value)):
+            site.problem(f"cannot have that {key}: {why}", key)
 
     def valve(self, name: str | None, site: Site, key: str) -> None:
         if name and self.is_led and name in self._wiring.inputs.found:

@@ -83,7 +83,21 @@ class Ledger:
 
     def vouch(self, part: Part, condition: Condition, reason: str) -> Part:
         """Take a person's word for the condition, which answers any question about it."""
-        return self._store(part, replace(part, condition=condition, question=""), reason)
+        vouched = replace(part, condition=condition, question="")
+        if condition is Condition.RAW:
+            vouched = replace(vouched, operations=(), begun="")
+        elif part.begun and condition not in (part.condition, Condition.SUSPECT):
+            vouched = _after(vouched, part.begun)
+        return self._store(part, vouched, reason)
+
+    def begin_operation(self, part: Part, operation: str) -> Part:
+        """Record that a machine may be at work on a part, which is suspect until that is proved."""
+        begun = replace(part, condition=Condition.SUSPECT, begun=operation)
+        return self._store(part, begun, f"{operation} is not proved")
+
+    def end_operation(self, part: Part, operation: str, condition: Condition) -> Part:
+        ended = replace(_after(part, operation), condition=condition)
+        return self._store(part, ended, f"{operation} was seen to start and end")
 
     def _store(
         self, old: Part | None, new: Part, reason: str, change: Change = Change.UPDATED
@@ -100,6 +114,10 @@ class Ledger:
             self.delivered += change is Change.DELIVERED
             self.rejected += change is Change.REJECTED
         return new
+
+
+def _after(part: Part, operation: str) -> Part:
+    return replace(part, operations=tuple(dict.fromkeys([*part.operations, operation])), begun="")
 
 
 def _proved(part: Part, owner: str | None) -> Part:

@@ -1,10 +1,19 @@
 """A nest for one part, with its sensors and perhaps a clamp."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cellctl.checks import Check, between, holding, is_open, part_absent, part_present, part_seated
+from cellctl.checks import (
+    Check,
+    between,
+    equals,
+    holding,
+    is_open,
+    part_absent,
+    part_present,
+    part_seated,
+)
 from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.custody.ledger import Ledger
 from cellctl.engine.custody.slot import UNSENSED
@@ -16,7 +25,7 @@ from cellctl.engine.equipment.unit import Need, Obstacle
 from cellctl.engine.tasks.task import Task
 from cellctl.model.checks.verdicts import Cause, Readings, Verdict
 from cellctl.model.commands import OpenJaws
-from cellctl.model.equipment import Jaws, Nest
+from cellctl.model.equipment import Jaws, Nest, Pose
 from cellctl.model.faults import Finding
 from cellctl.model.parts.part import Part
 from cellctl.model.signals import Value
@@ -133,6 +142,11 @@ class NestUnit(Holder[_State]):
 
     # The robot's visits
 
+    def access(self, poses: Set[Pose]) -> list[Check]:
+        if not self.spec.access or poses.isdisjoint(self.spec.poses):
+            return []
+        return [equals(name, value) for name, value in self.spec.access]
+
     def proof_to_enter_empty(self, gripper: GripperUnit) -> Check:
         return is_open(gripper.spec)
 
@@ -165,8 +179,8 @@ class NestUnit(Holder[_State]):
 
     async def require_acceptable(self, task: Task, part: Part) -> None:
         """A part may have become suspect since the program chose where to take it."""
-        if part.condition not in (accepts := self.spec.accepts):
-            finding = Finding("", f"part {part.id}", " or ".join(accepts), str(part.condition))
+        if objection := self.spec.objection(part):
+            finding = Finding("", f"part {part.id}", *objection)
             await task.give_up(Cause("wrong_part", self.label), [finding])
 
     async def part_to_give(self, task: Task) -> Part:

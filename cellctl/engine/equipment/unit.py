@@ -1,6 +1,6 @@
 """What the engine asks of every piece of equipment."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
@@ -9,7 +9,8 @@ from cellctl.engine.control.alarms import Alarm, Trouble
 from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.custody.slot import Slot
 from cellctl.engine.tasks.task import Task
-from cellctl.model.commands import Recovery
+from cellctl.model.commands import ManualAction, Recovery
+from cellctl.model.equipment import Pose
 from cellctl.model.status import Answer
 from cellctl.model.steps.start import CycleStart
 
@@ -65,6 +66,12 @@ class Unit(Generic[_State]):
         if saved := start.units.get(self.key):
             state = vars(self._state)
             state.update({name: saved[name] for name in state.keys() & saved.keys()})
+
+    def _become(self, state: _State) -> None:
+        """Change state in an audit. A recording then keeps this step, even if it has no event."""
+        if state != self._state:
+            self._state = state
+            self._plane.agenda.note(self._plane.agenda.now_us)
 
     def status(self) -> dict[str, Any]:
         """Return what the HMI draws of it, apart from its slots. The state has it as `units`."""
@@ -128,7 +135,27 @@ class Unit(Generic[_State]):
         """Say why an engineer may not give this value to a key of `cell.memory` that it uses."""
         return None
 
-    # Recovery
+    # The robot's moves
+
+    def access(self, poses: Set[Pose]) -> Iterable[Check]:
+        """Return what must hold for as long as the robot is at these poses, or between them."""
+        return ()
+
+    def to_travel(self, origins: Set[Pose], target: Pose) -> Iterable[Check]:
+        """Return what else to prove before it sets off. Raise ProgramError if it may not."""
+        return ()
+
+    async def before_travel(self, task: Task, poses: Set[Pose]) -> None:
+        """The robot is about to move between these poses."""
+
+    async def after_travel(self, task: Task, origins: Set[Pose]) -> None:
+        """It has arrived."""
+
+    # Recovery and Manual mode
+
+    def manual_actions(self) -> Iterable[tuple[str, ManualAction]]:
+        """Return the buttons that Manual mode has for it, each with its label."""
+        return ()
 
     def recoveries(self) -> Iterable[Answer]:
         """Offer what it can do for a cell that is stopped or held. `place` must name the unit."""

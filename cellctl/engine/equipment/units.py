@@ -10,6 +10,7 @@ from cellctl.engine.custody.memory import Store
 from cellctl.engine.equipment.gripper import GripperUnit
 from cellctl.engine.equipment.holder import Holder
 from cellctl.engine.equipment.jaws import JawsUnit
+from cellctl.engine.equipment.machine.machine import MachineUnit
 from cellctl.engine.equipment.nest import NestUnit
 from cellctl.engine.equipment.pile import PileUnit
 from cellctl.engine.equipment.robot.directed import DirectedRobot
@@ -19,6 +20,7 @@ from cellctl.engine.equipment.robot.protocol import RobotProtocol
 from cellctl.engine.equipment.robot.requests import RequestProtocol
 from cellctl.engine.equipment.robot.robot import Robot
 from cellctl.engine.equipment.stack import StackUnit
+from cellctl.engine.equipment.switchboard import Switchboard
 from cellctl.engine.equipment.unit import Stateless, Unit
 from cellctl.model.equipment import Holds
 from cellctl.model.errors import ProgramError
@@ -46,13 +48,29 @@ class Equipment:
             for name, spec in cellmap.nests.items()
         }
         self.holders: dict[str, Holder[Any]] = {**self.nests, **self.grippers}
+        self.switchboard = Switchboard(plane, self.robot)
+        self.machines = {
+            name: MachineUnit(
+                plane,
+                spec,
+                ledger,
+                self.robot,
+                [self.nests[nest.name] for nest in spec.nests],
+                self.switchboard,
+            )
+            for name, spec in cellmap.machines.items()
+        }
         # The engine asks them in this order.
         self.units: list[Unit[Any]] = [
             *protocols,
             self.robot,
             *self.holders.values(),
             *self.jaws.values(),
+            *(unit for machine in self.machines.values() for unit in machine.units),
+            self.switchboard,
         ]
+        poses = set(cellmap.poses.values())
+        self.robot.meet([unit for unit in self.units if unit.access(poses)])
         self.slots = {slot.name: slot for unit in self.units for slot in unit.slots}
         for unit in self.units:
             unit.restore(start)
@@ -81,6 +99,11 @@ class Equipment:
         if not isinstance(self.robot, LeadingRobot):
             raise ProgramError('cell.request and cell.answer need "robot_led" in the map')
         return self.robot
+
+    def owner_of(self, output: str) -> MachineUnit | Switchboard:
+        """Return the unit that says whether an output may be set, and sets it."""
+        machines = (each for each in self.machines.values() if output in each.spec.outputs)
+        return next(machines, self.switchboard)
 
     def holder_of(self, jaws: JawsUnit) -> Holder[Any]:
         return next(holder for holder in self.holders.values() if holder.jaws is jaws)

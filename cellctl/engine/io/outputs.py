@@ -173,9 +173,9 @@ class Outputs:
         self._levels = {name: _Level(raw, repeat=True) for name, raw in self._on_stop.items()}
         self._levels |= lamps
 
-    def indicate(self, lamp: str, raw: Value) -> None:
-        """Write a lamp's level once. One that does not take it is no reason to hold the cell."""
-        self._levels[lamp] = _Level(raw, repeat=False)
+    def set_once(self, name: str, raw: Value) -> None:
+        """Write a level that no task waits for. If it does not take, only a lamp's is no fault."""
+        self._levels[name] = _Level(raw, repeat=False)
 
     def hold_robot(self) -> None:
         for name in filter(self._on_stop.__contains__, self._map.run_permit):

@@ -4,11 +4,10 @@ An action runs as a cycle of its own, through the verbs that a program uses. So 
 journaled and replayable, and a refusal here only says early and plainly what they would.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cellctl.checks import Check, blaming, equals, is_open
+from cellctl.checks import Check, is_open
 from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.custody.questions import Questions
 from cellctl.engine.custody.slot import Slot
@@ -21,11 +20,9 @@ from cellctl.engine.equipment.units import Equipment
 from cellctl.engine.handling.handling import Handling
 from cellctl.engine.tasks import writing
 from cellctl.engine.tasks.task import Task, Work
-from cellctl.model.cellmap import CellMap
-from cellctl.model.checks.verdicts import Cause
 from cellctl.model.commands import Grip, ManualAction, MoveTo, SetOutput
 from cellctl.model.errors import ProgramError, look_up
-from cellctl.model.signals import Value, show
+from cellctl.model.signals import Value
 
 
 class Plan(NamedTuple):
@@ -70,7 +67,14 @@ class ManualActions:
     def _set_output(self, stance: Stance, name: str, value: Value) -> Plan:
         plane, signal = self._plane, writing.free_output(self._plane.map, name)
         writing.to_raw(signal, value)
-        # The map does not say which output shuts a door or starts a spindle, so any might.
+        if (owner := self._equipment.owner_of(name)) is not self._equipment.switchboard:
+            return Plan(
+                owner.proofs_to_set(name, value), lambda t: owner.set_output(t, name, value)
+            )
+        # Any output that no machine has may yet shut a door or start a spindle.
+        for machine in plane.map.machines.values():
+            if stance.at in machine.inside:
+                raise ProgramError(f"The robot is in the {machine.label}: move it away first")
         for nest in plane.map.nests.values():
             if stance.nest == nest or (nest.access and stance.at in nest.poses):
                 raise ProgramError(f"The robot is at the {nest.label}: move it away first")
@@ -81,10 +85,10 @@ class ManualActions:
                 self._questions.ask(f"{signal.label or name} was set by hand")
                 if plane.agenda.last_event > noted:
                     await task.until_logged()
-            await writing.set_output(task, name, value)
+            await owner.set_output(task, name, value)
             plane.mode.note_set_by_hand(name, value)
 
-        return Plan(list(interlocks(plane.map, name, value)), act)
+        return Plan(owner.proofs_to_set(name, value), act)
 
     def _move(self, stance: Stance, command: MoveTo) -> Plan:
         cellmap, robot = self._plane.map, self._equipment.directed_robot()
@@ -99,7 +103,7 @@ class ManualActions:
         paths.require_a_way(cellmap, stance, pose, gripper)
         move = robot.plan(pose, gripper, robot.slow_pct)
         move = robot.along_its_line(move) if move.straight else move
-        proofs = paths.guards_of_access(cellmap, stance, pose)
+        proofs = robot.proofs_to_set_off(pose) + robot.guards_of_access(pose)
         if nest and gripper:
             proofs += _to_enter(nest, self._equipment.grippers[gripper.name])
 
@@ -128,18 +132,11 @@ class ManualActions:
         return Plan([proof], lambda task: jaws.open(task, proof))
 
 
-def interlocks(cellmap: CellMap, output: str, value: Value) -> Iterator[Check]:
-    if interlock := cellmap.manual_interlocks.get(output):
-        cause = Cause("interlock", f"{cellmap.signals[output].label or output} {show(value)}")
-        for name, level in interlock.on_if if value else interlock.off_if:
-            yield blaming(equals(name, level), cause)
-
-
 def _to_enter(nest: NestUnit, gripper: GripperUnit) -> list[Check]:
     if (part := gripper.part) is None:
         return [is_open(gripper.spec)]
     if other := nest.part:
         raise ProgramError(f"Part {part.id} would hit part {other.id} in the {nest.label}")
-    if part.condition not in nest.spec.accepts:
-        raise ProgramError(f"The {nest.label} takes no {part.condition} part")
+    if objection := nest.spec.objection(part):
+        raise ProgramError(f"The {nest.label} takes no part that is {objection[1]}")
     return [nest.vacant(), *([is_open(nest.jaws.spec)] if nest.jaws else [])]

@@ -16,16 +16,16 @@ from cellctl.engine.custody.ledger import Ledger
 from cellctl.engine.custody.memory import Memory, Store
 from cellctl.engine.custody.questions import Questions
 from cellctl.engine.equipment.jaws import JawsUnit
+from cellctl.engine.equipment.machine.machine import MachineUnit
 from cellctl.engine.equipment.stack import StackUnit
 from cellctl.engine.equipment.units import Equipment
 from cellctl.engine.handling.handling import Handling
 from cellctl.engine.program.services import Services
-from cellctl.engine.tasks import writing
 from cellctl.engine.tasks.task import Task, Work
 from cellctl.engine.tasks.verbs import Block, Verb, Verbs
 from cellctl.ensures import Watch, Wording
 from cellctl.model.checks.verdicts import Cause, Verdict
-from cellctl.model.equipment import Gripper, Jaws, Nest, Place, Pose, Station
+from cellctl.model.equipment import Gripper, Jaws, Machine, Nest, Place, Pose, Station
 from cellctl.model.errors import ProgramError, look_up
 from cellctl.model.parts.condition import Condition
 from cellctl.model.parts.part import Part
@@ -59,6 +59,21 @@ class Cell:
     def gripper(self, name: str) -> Gripper:
         return look_up("gripper", name, self._plane.map.grippers)
 
+    def machine(self, name: str) -> Machine:
+        return look_up("machine", name, self._plane.map.machines)
+
+    @property
+    def machines(self) -> list[Machine]:
+        return list(self._plane.map.machines.values())
+
+    @property
+    def grippers(self) -> list[Gripper]:
+        return list(self._plane.map.grippers.values())
+
+    @property
+    def can_reject(self) -> bool:
+        return self._equipment.robot.can_reject
+
     def pose(self, name: str) -> Pose:
         return look_up("pose", name, self._plane.map.poses)
 
@@ -89,6 +104,11 @@ class Cell:
     def robot_at(self) -> Pose | None:
         """The pose that the robot says it stands at. After a stop it may have been jogged there."""
         return self._equipment.robot.at
+
+    @property
+    def cycle(self) -> int:
+        """The number of this cycle, which counts on across restarts."""
+        return self._verbs.scheduler.cycle
 
     @property
     def finishing(self) -> bool:
@@ -191,7 +211,7 @@ class Cell:
 
     def set(self, output: str, value: Value) -> Awaitable[None]:
         """Write a logical value once, and return when the device has confirmed it."""
-        act = partial(writing.set_output, name=output, value=value)
+        act = partial(self._equipment.owner_of(output).set_output, name=output, value=value)
         return Verb(self._verbs, self._action(f"set {output} {show(value)}", act))
 
     def pulse(self, output: str, ms: float, *, spoils: Part | None = None) -> Awaitable[None]:
@@ -201,13 +221,13 @@ class Cell:
         """
         width_us = _to_us("a pulse", ms)
 
-        async def act(task: Task) -> None:
-            signal = await writing.prepare_pulse(task, output)
+        async def spoil(task: Task) -> None:
             if spoils and (part := self._ledger.find(spoils.id)):
                 self._ledger.mark(part, Condition.SUSPECT)
                 await task.until_logged()
-            await writing.pulse(task, signal, width_us)
 
+        owner = self._equipment.owner_of(output)
+        act = partial(owner.pulse, name=output, width_us=width_us, first=spoil)
         return Verb(self._verbs, self._action(f"pulse {output}", act))
 
     def move(
@@ -243,7 +263,7 @@ class Cell:
 
     def reject(self, gripper: Gripper) -> Awaitable[None]:
         """Carry the gripper's part along the map's reject path, and drop it at the safe place."""
-        if not isinstance(gripper, Gripper) or not self._equipment.robot.can_reject:
+        if not isinstance(gripper, Gripper) or not self.can_reject:
             raise ProgramError('cell.reject takes a gripper, and needs "reject" in the map')
         act = partial(
             self._handling.reject_in_cycle, gripper=self._equipment.grippers[gripper.name]
@@ -256,6 +276,27 @@ class Cell:
         """Pass a part between a nest and a gripper. Its owner changes when the block proves it."""
         giver, taker = _place(source).name, _place(to).name
         return Block(self._verbs, lambda task: self._handling.handover(task, giver, taker))
+
+    # For machines
+
+    def wait_for(self, machine: Machine) -> Awaitable[None]:
+        """Return when it stands still. If it asks for attention, suspend the cell until it ends."""
+        return Verb(self._verbs, self._machine(machine).wait_for, idle=True)
+
+    def open_door(self, machine: Machine) -> Awaitable[None]:
+        """Return when its door, if it has one, is proved open. It must be standing still."""
+        act = partial(self._machine(machine).send_door, is_open=True)
+        return Verb(self._verbs, self._action(f"open the door of the {machine.label}", act))
+
+    def shut_door(self, machine: Machine) -> Awaitable[None]:
+        """Return when its door, if it has one, is proved shut. The robot must be outside."""
+        act = partial(self._machine(machine).send_door, is_open=False)
+        return Verb(self._verbs, self._action(f"shut the door of the {machine.label}", act))
+
+    def start(self, machine: Machine, *, program: int | None = None) -> Awaitable[None]:
+        """Start its cycle on the parts in it. The engine books the operation when that ends."""
+        act = partial(self._machine(machine).start, number=program)
+        return Verb(self._verbs, self._action(f"start the {machine.label}", act))
 
     # For piles, stacks and cameras
 
@@ -355,6 +396,11 @@ class Cell:
                 f'expected cell.gripper("...") or a nest\'s clamp, not {_named(jaws)}'
             )
         return self._equipment.jaws[jaws.name]
+
+    def _machine(self, machine: Machine) -> MachineUnit:
+        if not isinstance(machine, Machine):
+            raise ProgramError(f'expected cell.machine("..."), not {_named(machine)}')
+        return self._equipment.machines[machine.name]
 
     def _stack(self, stack: Station | Nest) -> StackUnit:
         if not isinstance(unit := self._equipment.holders[_place(stack).name], StackUnit):

@@ -77,7 +77,7 @@ class Cycles:
         for unit in self._units:
             unit.on_cycle()
         self._next_us = plane.agenda.now_us + plane.map.scan_ms * 1000
-        self.scheduler = Scheduler(plane, self._control, self._diagnose, run)
+        self.scheduler = Scheduler(plane, self._control, self._diagnose, run, self.last)
         return True
 
     def advance(self) -> None:

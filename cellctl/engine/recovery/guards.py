@@ -16,6 +16,7 @@ class Guards:
         # The map itself guards these.
         self._known = {name for slot in equipment.slots.values() for name in slot.sensors}
         self._known |= {name for nest in plane.map.nests.values() for name, _ in nest.access}
+        self._known |= {name for each in plane.map.machines.values() for name in each.inputs}
 
     def save(self, start: CycleStart) -> None:
         start.guards = self._inputs

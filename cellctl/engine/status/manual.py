@@ -56,7 +56,16 @@ def describe_controls(conditions: Conditions, desk: Desk) -> ManualStatus:
             if holder.jaws
             for verb, command in (("Close", Grip(place=name)), ("Open", Release(place=name)))
         ],
-        outputs={name: output_buttons(name) for name in plane.map.free_outputs},
+        machines=[
+            button(label, command)
+            for unit in conditions.equipment.units
+            for label, command in unit.manual_actions()
+        ],
+        outputs={
+            name: output_buttons(name)
+            for name in plane.map.free_outputs
+            if name not in plane.map.machines_by_output
+        },
         forceable=list(plane.map.forceable),
         force_refusal=force_refusal(plane),
     )

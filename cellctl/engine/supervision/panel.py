@@ -36,7 +36,7 @@ class Panel:
                 self._lamps.pop(name, None)
             elif self._lamps.get(name) != lit:
                 if name in self._lamps or plane.image.value(name) != lit:
-                    plane.outputs.indicate(name, signal.to_raw(lit))
+                    plane.outputs.set_once(name, signal.to_raw(lit))
                 self._lamps[name] = lit
 
     def _wanted(self) -> dict[str, bool]:

@@ -19,7 +19,9 @@ class Scheduler:
         control: Control,
         diagnose: Callable[[Verdict], Cause],
         run: Callable[["Scheduler"], Awaitable[None]],
+        cycle: int,
     ) -> None:
+        self.cycle = cycle
         self._plane = plane
         self.main = Task(plane, control, diagnose, lambda _: run(self))
         self.single_step = SingleStep(plane, control)

@@ -1,6 +1,14 @@
 """One coroutine of a cycle, with its watches, its phase and what it has claimed."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Iterator
+from collections.abc import (
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Collection,
+    Iterable,
+    Iterator,
+    Sequence,
+)
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
@@ -189,6 +197,17 @@ class Task:
     async def ensure(self, check: Check, since_us: int | None = None) -> None:
         """An ensure of the engine's own, with the map's time limit."""
         await ensures.require(self, check, self.plane.map.ensure_ms * 1000, Wording(), since_us)
+
+    async def ensure_all(self, checks: Sequence[Check]) -> None:
+        """Return when these all pass at one moment, on readings taken after the last action."""
+        while True:
+            since_us = max(self.acted_us, self.resumed_us)
+            unproved = (check for check in checks if not self.image.passes(check, since_us))
+            if (check := next(unproved, None)) is None:
+                return
+            await self.ensure(check, self.acted_us)
+            if not self.image.passes(check, since_us):  # so that this loop cannot spin
+                await self.pause(check)
 
     async def wait(self, check: Check) -> None:
         await ensures.wait(self, check, self.plane.map.ensure_ms * 1000)

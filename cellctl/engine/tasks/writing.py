@@ -1,5 +1,7 @@
 """The verbs that set outputs. Each command goes out at most once."""
 
+from collections.abc import Sequence
+
 from cellctl import ensures
 from cellctl.checks import Check
 from cellctl.engine.control.backplane import Backplane
@@ -13,14 +15,22 @@ from cellctl.model.signals import Signal, Value, show
 from cellctl.model.steps.frames import Outcome
 
 
-async def set_output(task: Task, name: str, value: Value) -> None:
+def claim(task: Task, name: str) -> Signal:
+    """Return an output that a program may set, and keep it from the tasks beside this one."""
     signal = free_output(task.plane.map, name)
     task.claim(signal, f'the output "{name}"')
+    return signal
+
+
+async def set_output(task: Task, name: str, value: Value, proofs: Sequence[Check] = ()) -> None:
+    """The `proofs` are taken again if a hold gets in before the write."""
+    signal = claim(task, name)
     raw = to_raw(signal, value)
     # An output with `on_hold` is a level: a hold overwrites it, and Resume gives it back.
     is_level = signal.on_hold is not None
     while True:
         await _until_restored(task)
+        await task.ensure_all(proofs)
         hold_id = task.plane.packml.hold_id
         taken = await attempt(task, {name: raw}, repeatable=is_level)
         if taken and not (is_level and task.plane.packml.hold_id != hold_id):
@@ -30,8 +40,7 @@ async def set_output(task: Task, name: str, value: Value) -> None:
 
 async def prepare_pulse(task: Task, name: str) -> Signal:
     """Return the output's signal as soon as a program may pulse it."""
-    signal = free_output(task.plane.map, name)
-    task.claim(signal, f'the output "{name}"')
+    signal = claim(task, name)
     if signal.on_stop is not False:
         raise ProgramError(f'"{name}" is pulsed, so the map must give it `on_stop: off`')
     await _until_restored(task)
@@ -44,9 +53,10 @@ async def _until_restored(task: Task) -> None:
         await task.pause("the outputs to be set again")
 
 
-async def pulse(task: Task, signal: Signal, width_us: int) -> None:
+async def pulse(task: Task, signal: Signal, width_us: int, proofs: Sequence[Check] = ()) -> None:
     plane, name = task.plane, signal.name
     while True:
+        await task.ensure_all(proofs)
         hold_id = plane.packml.hold_id
         ticket = plane.outputs.send(name, to_raw(signal, True))
         plane.outputs.end_pulse(ticket, width_us)

@@ -23,6 +23,8 @@ inputs:
   chuck_seat:   {device: cnc, address: "discrete:5", debounce_ms: 20, label: PS305 air seat}
   in_cycle:     {device: cnc, address: "discrete:6", label: lathe in cycle}
   complete:     {device: cnc, address: "discrete:7", label: cycle complete}
+  alarm:        {device: cnc, address: "discrete:8", label: lathe alarm}
+  chuck_long:   {device: cnc, address: "discrete:9", debounce_ms: 20, label: PE306 second part}
   raw_opened:   {device: arm, address: "RI[1]", label: PX201 raw gripper open}
   raw_closed:   {device: arm, address: "RI[2]", label: PX202 raw gripper closed}
   raw_over:     {device: arm, address: "RI[3]", label: PX203 raw gripper overtravel}
@@ -33,8 +35,7 @@ inputs:
   done_beam:    {device: arm, address: "RI[8]", label: PE208 finished gripper beam}
 
 outputs:
-  # The door and robot_clear are kept: a stop must neither shut the door on the robot, nor
-  # tell the lathe that the robot is out.
+  # The door is kept, so that no stop shuts it on the robot. The engine sets robot_clear.
   open_door:   {device: cnc, address: "coil:0", on_stop: keep}
   robot_clear: {device: cnc, address: "coil:1", on_stop: keep}
   cycle_start: {device: cnc, address: "coil:2", on_stop: off}
@@ -50,11 +51,6 @@ outputs:
 
 heartbeat: {outputs: [beat]}
 stack_light: {red: red, amber: amber, green: green, horn: horn}
-
-# For an engineer who sets these by hand. The program makes its own checks.
-manual_interlocks:
-  open_door:   {on_if: {in_cycle: off}}
-  cycle_start: {on_if: {door_shut: on, chuck_shut: on, chuck_seat: on, robot_clear: on}}
 
 robot:
   device: arm
@@ -92,12 +88,10 @@ stations:
   chuck:
     present: chuck_prox
     seated: chuck_seat
-    access: {door_open: on, door_shut: off, in_cycle: off}
-    accepts: [raw]
+    doubled: chuck_long
     watch_ms: 150
     approach: chuck_front
     pick: chuck_at
-    reject_via: [lathe_door]
     clamp: {label: chuck, close: clamp, open: unclamp, opened: chuck_open, closed: chuck_shut,
             dwell_ms: 40}
   outfeed:
@@ -105,8 +99,21 @@ stations:
     present: outfeed_prox
     approach: outfeed_above
     pick: outfeed_at
-    accepts: [finished]
     watch_ms: 150
+
+machines:
+  lathe:
+    nests: [chuck]
+    outside: lathe_door
+    # A switch that comes on sooner than shortest_ms is taken to be stuck.
+    door: {open: open_door, opened: door_open, closed: door_shut, travel_ms: 2000, shortest_ms: 700}
+    start: cycle_start
+    running: in_cycle
+    complete: complete
+    alarm: alarm
+    robot_clear: robot_clear
+    cycle_ms: 30000
+    shortest_ms: 5000
 
 reject: {path: [home], over: chute}
 
@@ -123,7 +130,7 @@ trial:
 
 # Only the simulator reads this section.
 sim:
-  hook: cellctl.examples.tending.lathe:model
+  machines: {lathe: {door_ms: 800, cycle_ms: 6000}}
   catch_mm: 2.5
   failures:
     - {kind: drop, target: done, after_loads: 4}

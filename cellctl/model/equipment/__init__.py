@@ -1,6 +1,7 @@
 """The equipment as the map describes it."""
 
 from cellctl.model.equipment.jaws import Current, Gripper, Jaws, Position, Vacuum
+from cellctl.model.equipment.machines import Machine
 from cellctl.model.equipment.robot import Heartbeat, Pose, RejectRoute, Robot
 from cellctl.model.equipment.stations import Holds, Locator, Nest, Place, Station, jaws_of
 
@@ -11,6 +12,7 @@ __all__ = [
     "Holds",
     "Jaws",
     "Locator",
+    "Machine",
     "Nest",
     "Place",
     "Pose",

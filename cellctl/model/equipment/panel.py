@@ -1,8 +1,6 @@
-"""The cell's own lamps and push buttons, and the interlocks on outputs that are set by hand."""
+"""The cell's own lamps and push buttons."""
 
 from dataclasses import dataclass
-
-Levels = tuple[tuple[str, bool], ...]  # what each of some bits must show
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,9 +27,3 @@ class Buttons:
     @property
     def inputs(self) -> tuple[str, ...]:
         return tuple(filter(None, (self.acknowledge, self.resume)))
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Interlock:
-    on_if: Levels = ()  # for a number, on is anything but 0
-    off_if: Levels = ()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 from cellctl.model.equipment.jaws import Gripper, Jaws
 from cellctl.model.equipment.margin import Lift
@@ -20,6 +20,19 @@ class Locator:
     x: str | None = None  # mm
     y: str | None = None
     angle: str | None = None  # degrees
+
+
+class Workpiece(Protocol):
+    """What a nest asks of a part."""
+
+    @property
+    def condition(self) -> Condition: ...
+
+    @property
+    def operations(self) -> tuple[str, ...]: ...
+
+    @property
+    def begun(self) -> str: ...
 
 
 class Holds(StrEnum):
@@ -40,6 +53,8 @@ class Nest:
     doubled: str | None = None  # on while there is more than one part
     access: tuple[tuple[str, bool], ...] = ()  # what inputs show while the robot may be here
     accepts: tuple[Condition, ...] = tuple(Condition)
+    requires: tuple[str, ...] = ()  # the operations that a part must have had
+    operation: str = ""  # of the machine that it is in
     locate: Locator | None = None
     window_mm: float = 0  # how far from the pick pose, on each axis, the tool may go in
     window_deg: float = 0
@@ -80,6 +95,19 @@ class Nest:
         """The signals that show what lies here, its clamp's among them."""
         own = frozenset(filter(None, (self.present, self.seated, self.doubled)))
         return own | self.clamp.sensors if self.clamp else own
+
+    def takes(self, part: Workpiece) -> bool:
+        return self.objection(part) is None
+
+    def objection(self, part: Workpiece) -> tuple[str, str] | None:
+        """Return what a part should be to come here, and what it is instead."""
+        if part.condition not in self.accepts:
+            return " or ".join(self.accepts), str(part.condition)
+        if missed := [name for name in self.requires if name not in part.operations]:
+            return f"through {' and '.join(self.requires)}", f"not through {' or '.join(missed)}"
+        if self.operation and (part.begun or self.operation in part.operations):
+            return f"due for {self.operation}", f"given {part.begun or self.operation} already"
+        return None
 
     def nest(self, which: str | int | None = None) -> "Nest":
         """Return this nest, so that a nest can stand wherever a station can."""

@@ -32,16 +32,20 @@ class Part:
     toward: str | None = None  # the taker of a handover that has not been proved
     evidence: tuple[str, ...] = ()  # what the sensors showed when it became uncertain
     question: str = ""  # why its condition may have changed unseen, until somebody says what it is
+    operations: tuple[str, ...] = ()  # those that machines were seen to start and end, in order
+    begun: str = ""  # one that a machine may have started, and was not seen to end
 
     def to_json(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in _FIELDS}
-        return values | {"condition": str(self.condition), "evidence": list(self.evidence)}
+        lists = {"evidence": list(self.evidence), "operations": list(self.operations)}
+        return values | lists | {"condition": str(self.condition)}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Part":
         """A field that is newer than the data takes its default."""
         values = {name: data[name] for name in _FIELDS if name in data}
         values.update(condition=Condition(data["condition"]), evidence=tuple(data["evidence"]))
+        values.update(operations=tuple(data.get("operations", ())))
         return cls(**values)
 
 

@@ -36,6 +36,9 @@ class FailureKind(StrEnum):
     STUCK_OFF = "stuck_off", "input"
     CHATTER = "chatter", "input"  # an input flips about every scan
     STUCK = "stuck", "input"  # an input of any type keeps the value that it has
+    MACHINE_ALARM = "machine_alarm", "machine"  # it breaks off any cycle, and shows its alarm
+    MACHINE_HANG = "machine_hang", "machine"  # its cycle, or the next, does not end
+    TOOL_WORN = "tool_worn", "machine"  # it asks for attention
     ROBOT_FAULT = "robot_fault", "robot"
     ROBOT_SILENT = "robot_silent", "robot"  # the job dispatcher stops
     PENDANT_ON = "pendant_on", "robot"
@@ -88,6 +91,14 @@ class Follower:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class MachineTimes:
+    """How long a machine truly takes. What is left out follows from its limits in the map."""
+
+    door_ms: int | None = None
+    cycle_ms: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Simulation:
     move_ms: int = 600
     straight_ms: int = 250
@@ -98,6 +109,7 @@ class Simulation:
     parts: tuple[str, ...] = ()  # nests that start with a part, besides those that are fed
     inputs: Mapping[str, Value] = field(default_factory=dict)  # logical starting values
     follow: Mapping[str, Follower] = field(default_factory=dict)  # by input
+    machines: Mapping[str, MachineTimes] = field(default_factory=dict)
     failures: tuple[PlannedFailure, ...] = ()
     miswired: tuple[Miswire, ...] = ()
     hook: str | None = None  # `file.py:function` or `module:function`, called with the World

@@ -32,6 +32,9 @@ _WORDS = {
     _K.STICK: "a part sticking to the {}",
     _K.JAM: "the {} jammed",
     _K.DEAD_OUTPUT: "what {} drives stuck",
+    _K.MACHINE_ALARM: "the {} breaking off with an alarm",
+    _K.MACHINE_HANG: "the {} never ending its cycle",
+    _K.TOOL_WORN: "the {} asking for attention",
     _K.ROBOT_FAULT: "a robot fault",
     _K.ROBOT_SILENT: "the robot's dispatcher stopped",
     _K.PENDANT_ON: "the teach pendant turned on",
@@ -73,6 +76,10 @@ def _possible(cellmap: CellMap, good: GoodRun) -> Iterator[tuple[FailureKind, st
             yield _K.FALSE_GRIP, name, gripper.label
     yield from ((_K.JAM, name, jaws.label) for name, jaws in cellmap.jaws.items())
     yield from ((_K.DEAD_OUTPUT, name, name) for name in good.actuators)
+    for name, machine in cellmap.machines.items():
+        yield from ((kind, name, machine.label) for kind in (_K.MACHINE_ALARM, _K.MACHINE_HANG))
+        if machine.attention:
+            yield _K.TOOL_WORN, name, machine.label
     if cellmap.robot:
         yield from ((kind, "", "") for kind in (_K.ROBOT_FAULT, _K.ROBOT_SILENT))
     if cellmap.uop.tp_enabled:

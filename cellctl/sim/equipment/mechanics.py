@@ -1,7 +1,7 @@
 """Where parts truly are, and what jaws and a moving robot do to them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
 from functools import partial
 
@@ -26,7 +26,10 @@ class Mechanics:
         self._timeline = timeline
         self._wiring = wiring
         self.strikes: Callable[[FailureKind, str, SimNest | None], bool] = lambda *_: False
-        self.on_load: Callable[[], None] = lambda: None
+        # Whoever wants to know of a part's leaving a nest or being let go in one, and of a move.
+        self.on_pick: list[Callable[[Nest, int], None]] = []
+        self.on_lay: list[Callable[[Nest, int], None]] = []
+        self.on_the_way: list[Callable[[Pose], None]] = []
         self.nests = {name: SimNest(_taught(nest)) for name, nest in cellmap.nests.items()}
         self.grippers = {name: SimJaws(gripper) for name, gripper in cellmap.grippers.items()}
         self._by_tool = {g.tool: self.grippers[name] for name, g in cellmap.grippers.items()}
@@ -44,6 +47,7 @@ class Mechanics:
         self.sensors = Sensors(wiring, self.nests.values(), self.jaws.values())
         self.inside: SimNest | None = None  # the nest that the tool is down in
         self.bound_for: Pose | None = None  # where the robot is, or is going
+        self._came_from: Pose | None = None
         self.tool: SimJaws | None = None
         self.damage: list[str] = []
         self.delivered = 0
@@ -198,10 +202,12 @@ class Mechanics:
             self.strikes(FailureKind.MISSEAT, nest.spec.name, nest) or hold is Hold.TILTED
         )
         nest.doubled = hold is Hold.DOUBLED
+        part = jaws.part
         if not self.strikes(FailureKind.STICK, jaws.spec.name, nest):
             jaws.part = None
             nest.add_to_contents(crooked=nest.crooked)
-        self.on_load()
+        for listener in self.on_lay:
+            listener(nest.spec, part)
 
     def _spill(self, jaws: SimJaws) -> None:
         self.damage.append(f"the {jaws.spec.label} dropped its part")
@@ -230,6 +236,14 @@ class Mechanics:
             self.lost += self.inside is None
             self.lose_part(self.tool)
 
+    def is_near(self, poses: Container[Pose]) -> bool:
+        """Tell whether the robot is at one of these, or on its way to or from one."""
+        return self.bound_for in poses or (self.standing_at is None and self._came_from in poses)
+
+    def keeps_to(self, poses: Container[Pose]) -> bool:
+        """Tell whether its move is between two of these."""
+        return self.bound_for in poses and self._came_from in poses
+
     def stand_at(self, pose: Pose | None, tool: int) -> None:
         """Put the robot somewhere without its having gone there."""
         self.standing_at = self.bound_for = pose
@@ -238,6 +252,7 @@ class Mechanics:
     def set_off(self, origin: Pose | None, target: Pose, tool: int, *, straight: bool) -> None:
         """The robot starts to move."""
         self.tool, self.standing_at = self._by_tool.get(tool), None
+        self._came_from = origin or self._came_from
         entered = self._nest_at(target)
         if entered and not (straight and origin in entered.spec.poses):
             self.damage.append(f"the tool entered the {entered.spec.label} from the side")
@@ -261,6 +276,8 @@ class Mechanics:
             guarded = nest.spec.access and target in nest.spec.poses
             if guarded and any(self._wiring.get(name) != value for name, value in nest.spec.access):
                 self.damage.append(f"the robot went to the {nest.spec.label} without access")
+        for listener in self.on_the_way:
+            listener(target)
 
     def lift_out(self) -> None:
         nest, self.inside = self.inside, None
@@ -274,6 +291,8 @@ class Mechanics:
                 self.lose_part(gripper)
             else:
                 nest.part, nest.crooked, nest.doubled, nest.offset_mm = None, False, False, (0, 0)
+                for listener in self.on_pick:
+                    listener(nest.spec, gripper.part)
         if nest and nest.contents:
             nest.add_to_contents()
             nest.part, nest.crooked = None, False

@@ -10,6 +10,7 @@ from cellctl.model.equipment import Holds, Jaws, Nest
 from cellctl.model.settings.simulation import FailureKind
 from cellctl.model.signals import Signal
 from cellctl.sim.equipment.bulk import Contents
+from cellctl.sim.equipment.machine import SimMachine
 from cellctl.sim.equipment.mechanics import Mechanics
 from cellctl.sim.equipment.robot import SimRobot
 from cellctl.sim.equipment.things import Hold, Position, SimJaws, SimNest
@@ -48,7 +49,9 @@ class Failures:
         wiring: Wiring,
         mechanics: Mechanics,
         robot: SimRobot | None,
+        machines: Mapping[str, SimMachine],
     ) -> None:
+        self._machines = machines
         self._map = cellmap
         self._timeline = timeline
         self._wiring = wiring
@@ -71,6 +74,9 @@ class Failures:
         cellmap = self._map
         if kind.target == "robot":
             return {"": "robot"} if self._robot else {}
+        if kind.target == "machine":
+            machines = cellmap.machines.items()
+            return {n: m.label for n, m in machines if m.attention or kind is not _K.TOOL_WORN}
         if kind.target == "device":
             return {name: name for name in cellmap.devices}
         if kind.target == "service":
@@ -126,6 +132,8 @@ class Failures:
             ailing = self.services[target].ailments
             ailing.add(kind)
             return Repair(f"Put {target} right", partial(ailing.discard, kind))
+        if kind.target == "machine":
+            return _ail_machine(self._machines[target], kind)
         if kind in (_K.PART_MISSING, _K.STRAY_PART):
             return self._meddle_with(self._mechanics.nests[target], adding=kind is _K.STRAY_PART)
         if kind in (_K.DOUBLED, _K.TILTED):
@@ -290,6 +298,16 @@ class Failures:
             lambda: jaws.part is None and jaws.position in (Position.CLOSED, Position.OVERTRAVEL),
             lambda: False,
         )
+
+
+def _ail_machine(machine: SimMachine, kind: FailureKind) -> Repair:
+    switch, cure = {
+        _K.MACHINE_ALARM: (machine.set_alarm, "Clear the alarm of the {}"),
+        _K.MACHINE_HANG: (machine.set_hung, "Let the {} finish its cycle"),
+        _K.TOOL_WORN: (machine.set_attention, "Change the tool of the {}"),
+    }[kind]
+    switch(True)
+    return Repair(cure.format(machine.spec.label), partial(switch, False))
 
 
 def _squaring(label: str, stack: Contents) -> Repair:

@@ -16,7 +16,7 @@ class PlannedFailures:
         self._dice = dice
         self._loads = 0
 
-    def after_load(self) -> None:
+    def after_load(self, *_: object) -> None:
         self._loads += 1
         for plan in list(self._plans):
             if self._is_due(plan) and self._failures.inject(plan.kind, plan.target):

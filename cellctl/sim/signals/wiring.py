@@ -35,6 +35,10 @@ class Wiring:
     def get(self, name: str) -> Value:
         return self._seen[name]
 
+    def commanded(self, name: str) -> Value:
+        """Return an output's logical value, even if its equipment ignores it."""
+        return self._signals[name].to_logical(self._raw[name])
+
     def set(self, name: str | None, value: Value) -> None:
         """Drive a logical value. None stands for a sensor that this cell does not have."""
         if name is None:

@@ -1,6 +1,6 @@
 """A robot that goes where cellctl sends it, one job at a time."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
@@ -72,6 +72,25 @@ class DirectedRobot(Robot[_State]):
         finding = Finding("", "the robot", f"at {target}", f"at {at.name if at else 'no pose'}")
         return {"jog": (Cause("robot_jogged", target), finding)}
 
+    def audit(self) -> None:
+        """Its access is watched while it stands, as a move's own watches do on the way."""
+        plane = self._plane
+        if self._state.moving or not (plane.packml.running and self._surroundings):
+            return
+        for guard in self._access_where_it_stands():
+            if not self._image.passes(guard):
+                verdict = self._image.judge(guard)
+                plane.alarms.raise_fault(verdict.cause, verdict.findings, release=guard)
+                return
+
+    def _access_where_it_stands(self) -> list[Check]:
+        # A recovery or a manual action may be what gives the access back.
+        at = self.at if self._plane.mode.runs_the_program else None
+        return self._access({at}) if at else []
+
+    def _access(self, poses: Set[Pose]) -> list[Check]:
+        return [guard for unit in self._surroundings for guard in unit.access(poses)]
+
     def to_start(self, offers: Sequence[Answer]) -> Iterator[Need]:
         if not (stance := self.stance()).clear:
             advice = "choose a recovery, or jog it to one" if offers else "jog it to one"
@@ -88,12 +107,18 @@ class DirectedRobot(Robot[_State]):
         if jogged:
             advice = f"return it to {back}, or stop" if back else "stop"
             yield Obstacle(f"The robot was jogged during the hold: {advice}")
+        yield from self._access_where_it_stands()
 
     # Where its tools and their parts may be
 
     def may_be_in(self, gripper: Gripper, nest: Nest | None = None) -> bool:
         stance = self.stance()
         return stance.nest is not None and stance.gripper == gripper and nest in (None, stance.nest)
+
+    def may_be_at(self, poses: Set[Pose]) -> bool:
+        stance = self.stance()
+        is_coming = self.is_sent_to(poses, moving=True)
+        return stance.lost or is_coming or not poses.isdisjoint(stance.poses)
 
     def is_around(self, nest: Nest, gripper: Gripper) -> bool:
         stance = self.stance()
@@ -156,14 +181,28 @@ class DirectedRobot(Robot[_State]):
     def nest_entered_by(self, move: Move) -> Nest | None:
         return paths.nest_entered(self._plane.map, self.at, self._state.tool, move)
 
+    def proofs_to_set_off(self, target: Pose) -> list[Check]:
+        """Return what its surroundings ask beforehand, or raise if they forbid the move."""
+        origins = self.stance().poses
+        return [proof for unit in self._surroundings for proof in unit.to_travel(origins, target)]
+
+    def guards_of_access(self, target: Pose) -> list[Check]:
+        """Return what doors and clamps must show all the way to this pose."""
+        stance = self.stance()
+        free = paths.not_held_twice(stance)
+        return [*self._access(stance.poses | {target}), *([] if free is None else [free])]
+
     async def travel(self, task: Task, move: Move, guards: Iterable[Check]) -> None:
         """Move under these watches, and those that the map calls for."""
         stance, state = self.stance(), self._state
-        access = paths.guards_of_access(self._plane.map, stance, move.pose)
+        proofs, access = self.proofs_to_set_off(move.pose), self.guards_of_access(move.pose)
         if self._plane.forces.active:  # a forced sensor may be wrong, so leave time to press Stop
             move = move._replace(speed_pct=min(move.speed_pct, self.slow_pct))
         move = await lifting.within_margin(task, stance, move)
         async with task.watching(guards), AsyncExitStack() as stack:
+            await task.ensure_all(proofs)
+            for unit in self._surroundings:
+                await unit.before_travel(task, stance.poses | {move.pose})
             for guard in access:  # a door or a clamp may still be on its way
                 task.note_check("access", guard)
                 await task.ensure(guard, task.acted_us)
@@ -172,6 +211,8 @@ class DirectedRobot(Robot[_State]):
             state.target, state.tool = move.pose.name, move.tool
             await self._protocol.run(task, move)
             state.moving = False
+        for unit in self._surroundings:
+            await unit.after_travel(task, stance.poses)
 
     async def get_clear(self, task: Task, guards: list[Check]) -> None:
         """Back straight out of a nest, or finish a move that was cut short along its path."""

@@ -1,9 +1,9 @@
 """The ways that a robot may take, and what must hold on them."""
 
 from collections import defaultdict
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from cellctl.checks import Check, blaming, equals, is_open
+from cellctl.checks import Check, blaming, is_open
 from cellctl.engine.equipment.robot.stance import Move, Stance
 from cellctl.model.cellmap import CellMap
 from cellctl.model.checks.verdicts import Cause
@@ -27,20 +27,6 @@ def nest_entered(cellmap: CellMap, at: Pose | None, tool: int | None, move: Move
     return None if left else bound_for
 
 
-def guards_of_access(cellmap: CellMap, stance: Stance, pose: Pose) -> list[Check]:
-    """Return what doors and clamps must show for the robot to go to this pose."""
-    touched = {pose, stance.at, stance.came_from}
-    guards = [
-        equals(name, value)
-        for nest in cellmap.nests.values()
-        if not touched.isdisjoint(nest.poses)
-        for name, value in nest.access
-    ]
-    if (free := not_held_twice(stance)) is not None:
-        guards.append(free)
-    return guards
-
-
 def not_held_twice(stance: Stance) -> Check | None:
     """Return the proof that moving in a nest cannot pull at a clamped part, if it has a clamp."""
     if stance.nest is None or stance.nest.clamp is None or stance.gripper is None:
@@ -62,6 +48,15 @@ def way_out(stance: Stance) -> Pose:
 
 def way_to_reject(cellmap: CellMap, at: Pose | None) -> tuple[Pose, ...]:
     """Return the poses still to pass, from wherever on the reject route the robot stands."""
+    way = _reject_route(cellmap, at)
+    for machine in cellmap.machines.values():
+        if at in machine.inside and machine.outside not in way:
+            within = list(takewhile(machine.inside.__contains__, way))
+            return (*within, machine.outside, *way[len(within) :])
+    return way
+
+
+def _reject_route(cellmap: CellMap, at: Pose | None) -> tuple[Pose, ...]:
     route, nests = cellmap.reject, cellmap.nests.values()
     assert route is not None  # or rejecting would have been refused
     if at == route.over:

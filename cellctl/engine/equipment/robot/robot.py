@@ -1,7 +1,7 @@
 """What the other equipment may ask of a robot, whoever decides where it goes."""
 
-from collections.abc import Container
-from typing import TypeVar
+from collections.abc import Container, Sequence, Set
+from typing import Any, TypeVar
 
 from cellctl.checks import Check
 from cellctl.engine.control.backplane import Backplane
@@ -27,6 +27,11 @@ class Robot(Unit[_State]):
     def __init__(self, plane: Backplane, ledger: Ledger, state: _State) -> None:
         super().__init__(plane, "robot", "robot", state)
         self._ledger = ledger
+        self._surroundings: Sequence[Unit[Any]] = ()
+
+    def meet(self, surroundings: Sequence[Unit[Any]]) -> None:
+        """Take the units that have a say in its moves. They are made after it."""
+        self._surroundings = surroundings
 
     @property
     def at(self) -> Pose | None:
@@ -51,6 +56,10 @@ class Robot(Unit[_State]):
 
     def may_be_in(self, gripper: Gripper, nest: Nest | None = None) -> bool:
         """Tell whether that tool may be down in that nest, or in any."""
+        return False
+
+    def may_be_at(self, poses: Set[Pose]) -> bool:
+        """Tell whether it may be at one of these, or on its way to or from one."""
         return False
 
     def is_around(self, nest: Nest, gripper: Gripper) -> bool:

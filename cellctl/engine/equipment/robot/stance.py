@@ -22,6 +22,11 @@ class Stance(NamedTuple):
         return self.at is None and self.bound_for is None
 
     @property
+    def poses(self) -> set[Pose]:
+        """The one that it stands at, or the two that it is between."""
+        return {pose for pose in (self.at, self.came_from, self.bound_for) if pose}
+
+    @property
     def down_in(self) -> Nest | None:
         """The nest at whose pick pose it stands."""
         return self.nest if self.at else None

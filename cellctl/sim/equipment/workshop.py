@@ -1,0 +1,59 @@
+"""What has truly been done to each part, and whether it then goes where it should."""
+
+from dataclasses import dataclass, field
+
+from cellctl.model.cellmap import CellMap
+from cellctl.model.equipment import Machine, Nest
+from cellctl.model.parts.condition import Condition
+from cellctl.sim.equipment.mechanics import Mechanics
+
+
+@dataclass
+class _History:
+    is_whole: bool  # it came in as a blank. Of one that a hand put in, only the rest is known
+    begun: list[str] = field(default_factory=list)
+    ended: list[str] = field(default_factory=list)
+    is_finished: bool = False
+
+
+class Workshop:
+    def __init__(self, cellmap: CellMap, mechanics: Mechanics) -> None:
+        self._mechanics = mechanics
+        self._histories: dict[int, _History] = {}  # by serial
+        if cellmap.machines:
+            mechanics.on_pick.append(self._picked)
+            mechanics.on_lay.append(self._laid)
+
+    def _picked(self, nest: Nest, part: int) -> None:
+        holders = [*self._mechanics.nests.values(), *self._mechanics.grippers.values()]
+        present = {holder.part for holder in holders}  # type: ignore[attr-defined]
+        self._histories = {n: each for n, each in self._histories.items() if n in present}
+        self._histories.setdefault(part, _History(is_whole=nest.parts_arrive))
+
+    def begin(self, part: int, nest: Nest, machine: Machine) -> None:
+        history = self._histories.setdefault(part, _History(is_whole=False))
+        if machine.operation in history.begun:
+            self._mechanics.damage.append(f"a part was given {machine.operation} twice")
+        self._require(history, nest)
+        history.begun.append(machine.operation)
+
+    def end(self, parts: list[int], machine: Machine) -> None:
+        for history in filter(None, map(self._histories.get, parts)):
+            history.ended.append(machine.operation)
+            history.is_finished |= machine.finishes
+
+    def _laid(self, nest: Nest, part: int) -> None:
+        if (history := self._histories.get(part)) is None or not nest.parts_leave:
+            return
+        self._require(history, nest)
+        is_spoiled = history.begun != history.ended
+        is_unfinished = history.is_whole and not history.is_finished
+        if nest.accepts == (Condition.FINISHED,) and (is_spoiled or is_unfinished):
+            self._mechanics.damage.append(f"a part that was not finished left by the {nest.label}")
+
+    def _require(self, history: _History, nest: Nest) -> None:
+        for operation in nest.requires if history.is_whole else ():
+            if operation not in history.ended:
+                self._mechanics.damage.append(
+                    f"the {nest.label} got a part that missed {operation}"
+                )
