@@ -1,6 +1,6 @@
 """Wires the engine's parts together, and steps them: one frame in; writes and events out."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Hashable, Iterable, Mapping, Set
 from functools import partial
 from typing import Any, Protocol
 
@@ -207,6 +207,13 @@ class Engine:
     def explain(self) -> tuple[list[str], list[str]]:
         """Return what the program last looked at, in words and as the names of signals."""
         return self._dispatcher.verbs.explain() if self._dispatcher.verbs else ([], [])
+
+    def situation(self) -> Hashable:
+        """Return where each task of the program stands, with its plain local values."""
+        scheduler = self._cycles.scheduler
+        return (
+            tuple(task.stepper.situation() for task in scheduler.main.family) if scheduler else ()
+        )
 
     def raw_values(self) -> dict[str, Value | None]:
         return {name: state.raw for name, state in self._plane.image.states().items()}

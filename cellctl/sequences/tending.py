@@ -149,7 +149,7 @@ async def _swap(cell: Cell, machine: Machine, give: Gripper | None, take: Grippe
 
     if not (nest_to_unload() or nest_to_load()):
         return
-    await cell.parallel(_come_to(cell, machine), _open_when_done(cell, machine))
+    await cell.parallel(go_to_machine(cell, machine), open_when_done(cell, machine))
     if take and (nest := nest_to_unload()):
         await unload_with_retry(cell, nest, take)
     if give and (nest := nest_to_load()):
@@ -158,13 +158,13 @@ async def _swap(cell: Cell, machine: Machine, give: Gripper | None, take: Grippe
     await leave_machines(cell)
 
 
-async def _come_to(cell: Cell, machine: Machine) -> None:
+async def go_to_machine(cell: Cell, machine: Machine) -> None:
     if cell.robot_at != machine.outside:
         cell.phase("approach")
         await cell.move(machine.outside)
 
 
-async def _open_when_done(cell: Cell, machine: Machine) -> None:
+async def open_when_done(cell: Cell, machine: Machine) -> None:
     await cell.wait_for(machine)
     cell.phase("door")
     await cell.open_door(machine)

@@ -1,13 +1,14 @@
 """The simulated cell as a whole: what hooks, tests and servers talk to."""
 
 import random
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from cellctl.model.cellmap import CellMap
 from cellctl.model.errors import ProgramError, look_up
+from cellctl.model.robot.handshake import Register
 from cellctl.model.settings.simulation import FailureKind, MachineTimes, SimAction
 from cellctl.model.signals import Value
 from cellctl.sim.adopting import adopt
@@ -26,6 +27,8 @@ from cellctl.sim.signals.background import connect, power_up
 from cellctl.sim.signals.miswiring import Miswiring
 from cellctl.sim.signals.wiring import Wiring
 from cellctl.sim.timeline import Timeline
+
+_JOB_COUNTERS = {Register.NUMBER, Register.ECHO, Register.RESULT}
 
 
 class World:
@@ -58,7 +61,8 @@ class World:
         places = [*fed, *(cellmap.sim.parts if parts is None else parts)]
         mechanics.place_parts([name for name in dict.fromkeys(places) if name in cellmap.places])
         mechanics.show()
-        workshop, times = Workshop(cellmap, mechanics), cellmap.sim.machines
+        self._workshop = workshop = Workshop(cellmap, mechanics)
+        times = cellmap.sim.machines
         self._machines = {
             name: SimMachine(
                 spec, times.get(name, MachineTimes()), timeline, wiring, mechanics, workshop
@@ -219,6 +223,19 @@ class World:
     @property
     def home(self) -> str | None:
         return self._robot.home.name if self._robot and self._robot.home else None
+
+    def situation(self) -> Hashable:
+        """Return the truth, less what only counts on: time, serials, jobs and heartbeats."""
+        mechanics, counters = self.mechanics, self._map.beats | _JOB_COUNTERS
+        lies = [
+            (n.crooked, n.doubled, n.offset_mm, n.flow_stopped) for n in mechanics.nests.values()
+        ]
+        return (
+            tuple(self._wiring.get(name) for name in self._map.signals if name not in counters),
+            tuple(self._workshop.history_of(self.serial(name)) for name in self._map.places),
+            tuple((jaws.position, jaws.hold) for jaws in mechanics.jaws.values()),
+            tuple(lies),
+        )
 
     def drives_something(self, output: str) -> bool:
         return self._wiring.is_heard(output)

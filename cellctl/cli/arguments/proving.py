@@ -16,6 +16,9 @@ def add_proving_commands(commands: Any) -> None:
     which.add_argument(
         "--random", metavar="N", type=values.count, help="run N combined failures instead"
     )
+    which.add_argument(
+        "--pairs", action="store_true", help="try each latent failure with every other instead"
+    )
     trial.add_argument(
         "--db", metavar="F", type=databases.file, help="a new file for --scenario's recording"
     )

@@ -17,6 +17,11 @@ from cellctl.proving.trials.results import Harm, Outcome, Report, Result
 from cellctl.proving.trials.trial import Trial
 
 _BAR = 30
+_VERDICTS = {
+    "passed": "Passed in simulation.",
+    "failed": "Failed: the map does not accept every miss.",
+    "incomplete": "Incomplete: what could not be judged or tried is no pass.",
+}
 
 
 def trial(args: Namespace) -> int:
@@ -37,8 +42,15 @@ def trial(args: Namespace) -> int:
         else:
             scenarios = runner.randoms(args.random) if args.random else runner.singles()
             report = runner.run(scenarios, args.jobs, _show_progress, complete=not args.random)
+            if args.pairs and report.latent and report.verdict != "failed":
+                print(*map(plain, _latent(report)), sep="\n", file=sys.stderr)
+                report = runner.run(runner.pairs(report), args.jobs, _show_progress, complete=False)
+            elif args.pairs:
+                why = "a single one is missed" if report.latent else "none is latent"
+                notes.append(f"No pairs of failures were tried, since {why}.")
     if args.record:
-        written = write_record(report, args.record if report.complete else args.record / "random")
+        kind = "" if report.complete else "pairs" if args.pairs else "random"
+        written = write_record(report, args.record / kind)
         if report.passed and report.complete:
             written.append(accept(cellmap, report.fingerprint))
         notes.append("Wrote " + ", ".join(map(str, written)))
@@ -69,7 +81,7 @@ def _show_progress(done: int, total: int) -> None:
 
 
 def _summary(report: Report, args: Namespace) -> list[str]:
-    lines = []
+    lines = _unjudged(report)
     if args.scenario:
         lines += _alone(report.results[0])
     # One mistake shows at many steps; say it once.
@@ -80,6 +92,7 @@ def _summary(report: Report, args: Namespace) -> list[str]:
         verdict = f"ACCEPTED ({first.accepted})" if first.accepted else "MISSED"
         lines += [f"{verdict} {first.id}", f"  {first.story}", f"  {first.advice}"]
         lines += [f"  Also: {' '.join(miss.id for miss in others)}"] if others else []
+    lines += _latent(report)
     if report.unmodelled:
         lines.append(f"Not modelled, so barely tried: {', '.join(report.unmodelled)}")
     if report.unreached:
@@ -96,11 +109,31 @@ def _summary(report: Report, args: Namespace) -> list[str]:
         f"Collisions: {report.harmed(Harm.COLLISION)}. "
         f"Silent losses: {report.harmed(Harm.SILENT_LOSS)}.",
     ]
-    if report.misses and not (report.passed or args.scenario):
+    lines.append(_VERDICTS[report.verdict])
+    if report.verdict == "failed" and not args.scenario:
         worst = next(miss for miss in report.misses if not miss.accepted)
         rerun = command_line("trial", args.map, "--scenario", worst.id, "--seed", args.seed)
         lines.append(f"To run one alone, and record it: {rerun}")
     return lines
+
+
+def _unjudged(report: Report) -> list[str]:
+    names = [name for name, reason in report.unjudged.items() if not reason]
+    lines = [f"Not judged, and accepted: {n} ({why})" for n, why in report.unjudged.items() if why]
+    if names:
+        lines += [
+            f"NOT JUDGED {', '.join(names)}",
+            "  Nothing in the map says what harm these outputs can do. For each, do one of these:",
+            '  - name it in "machines", as a door, start or robot_clear',
+            f"  - give it an interlock, as in interlocks: {{{names[0]}: {{on_if: {{INPUT: on}}}}}}",
+            f'  - accept it, as in trial: {{accept: [{{id: "unjudged:{names[0]}", reason: WHY}}]}}',
+        ]
+    return lines
+
+
+def _latent(report: Report) -> list[str]:
+    texts = [failure.text for failure in report.latent]
+    return [f"Latent, since nothing notices them: {'; '.join(texts)}"] if texts else []
 
 
 def _alone(result: Result) -> list[str]:

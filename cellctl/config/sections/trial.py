@@ -15,7 +15,7 @@ class AcceptedMissSpec(Spec):
     noun: ClassVar[str] = "accepted miss"
 
     id: Text
-    """The scenario's id, as cellctl trial prints it."""
+    """The id of a scenario, or unjudged:OUTPUT, as cellctl trial prints it."""
     reason: Text
     """Why that is acceptable."""
 

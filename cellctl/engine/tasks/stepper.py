@@ -3,7 +3,7 @@
 import re
 import sysconfig
 import traceback
-from collections.abc import Coroutine, Generator, Iterable
+from collections.abc import Coroutine, Generator, Hashable, Iterable
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -64,6 +64,14 @@ class Stepper:
             return None
         return Cause("program_error", f"{_FOREIGN} ({_where(_awaiting(self._coroutine), line)})")
 
+    def situation(self) -> Hashable:
+        """Return each line of the program that is waiting, with its locals of plain types."""
+        return tuple(
+            (frame.f_code.co_qualname, line, *map(_plain, frame.f_locals.values()))
+            for frame, line in _awaiting(self._coroutine)
+            if not frame.f_code.co_filename.startswith(_NOT_THE_USERS)
+        )
+
     def end(self) -> None:
         for _ in range(_MAX_THROWS):
             try:
@@ -73,6 +81,16 @@ class Stepper:
             except BaseException:
                 return
         _undying.append(self._coroutine)
+
+
+def _plain(value: object) -> Hashable:
+    """Equipment goes by its name, a verdict by its answer, and a part by its condition."""
+    if isinstance(value, list | tuple | dict):
+        return tuple(map(_plain, value.items() if isinstance(value, dict) else value))
+    if value is None or isinstance(value, str | int | float):
+        return value
+    traits = (getattr(value, each, None) for each in ("name", "answer", "condition"))
+    return tuple(each for each in traits if isinstance(each, str | bool))
 
 
 def _where(frames: Iterable[tuple[FrameType, int]], otherwise: str) -> str:

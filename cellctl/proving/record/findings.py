@@ -34,14 +34,21 @@ def unmodelled(report: Report) -> list[str]:
     return [signals[name].source if name in signals else name for name in report.unmodelled]
 
 
+def latent(report: Report) -> list[str]:
+    return [
+        f"{failure.text}: from {_spans(result.step or 0 for result in results)}"
+        for failure, results in report.latent.items()
+    ]
+
+
 def unfired(report: Report) -> list[str]:
     steps: dict[str, list[int]] = defaultdict(list)
     random = []
     for result in report.results:
         if result.outcome is Outcome.UNFIRED:
-            if result.step is None:
+            if result.id.startswith("random:"):
                 random.append(f"{result.id}: {words.scenario(result)}")
-            else:
+            elif result.step:
                 steps[result.failures[0].text].append(result.step)
     return [f"{text}: {_spans(numbers)}" for text, numbers in steps.items()] + random
 

@@ -13,13 +13,14 @@ MARK = f"<!-- {KIND} -->"
 
 def to_junit(report: Report) -> str:
     cell = report.cellmap.cell
-    failures = sum(not miss.accepted for miss in report.misses)
+    excuses = [*report.unjudged.values(), *(miss.accepted for miss in report.misses)]
+    failures = excuses.count("")
     totals = {
         "name": f"{cell} (simulated)",
-        "tests": str(len(report.results)),
+        "tests": str(len(report.unjudged) + len(report.results)),
         "failures": str(failures),
         "errors": "0",
-        "skipped": str(len(report.misses) - failures + report.count(Outcome.UNFIRED)),
+        "skipped": str(len(excuses) - failures + report.count(Outcome.UNFIRED)),
     }
     properties = {
         "simulated": "true",
@@ -33,8 +34,16 @@ def to_junit(report: Report) -> str:
     listed = SubElement(suite, "properties")
     for name, value in properties.items():
         SubElement(listed, "property", name=name, value=value)
+    for output, reason in report.unjudged.items():
+        case = SubElement(
+            suite, "testcase", classname=f"{cell}.unjudged", name=f"unjudged:{output}"
+        )
+        if reason:
+            SubElement(case, "skipped", message=f"Not judged, and accepted: {reason}")
+        else:
+            SubElement(case, "failure", message=words.UNJUDGED, type="unjudged")
     for result in report.results:
-        family = "random" if result.step is None else result.failures[0].kind
+        family = "pair" if "+" in result.id else result.id.partition(":")[0].partition("@")[0]
         case = SubElement(suite, "testcase", classname=f"{cell}.{family}", name=result.id)
         _add_verdict(case, result)
     indent(suites)

@@ -3,6 +3,7 @@
 from cellctl.proving.trials.results import Outcome, Result
 
 UNAVOIDABLE = "No mapped input showed anything before the harm."
+UNJUDGED = "Nothing in the map says what harm this output can do."
 UNFIRED = "The failure had nothing to happen to, so nothing was shown."
 
 

@@ -1,26 +1,19 @@
 """Says what a miss was, and what would have caught it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cellctl.model.cellmap import CellMap
-from cellctl.model.settings.simulation import FailureKind
 from cellctl.model.signals import Value, show
+from cellctl.proving.trials.additions import additions
 from cellctl.proving.trials.good_run import GoodRun, Trace, value_at
 from cellctl.proving.trials.judge import JudgedBench
 from cellctl.proving.trials.results import Failure, Harm
 
-_K = FailureKind
-_SENSORS: dict[str, str] = {
-    _K.STRAY_PART: 'Give the nest "watch_ms", so that it is watched on the way down',
-    _K.DOUBLED: 'Add a "doubled" sensor to the nest, or "position" to the gripper',
-    _K.TILTED: 'Add a "seated" sensor to the nest, or "position" to the gripper',
-    _K.MISSEAT: 'Add a "seated" sensor to the nest',
-    _K.SHIFT: 'Add "position" to the gripper',
-    _K.STICK: 'Add a "beam" or a "finger" switch to the gripper',
-    _K.FALSE_GRIP: 'Add a "beam" to the gripper',
-    _K.DEAD_OUTPUT: "Add a sensor to what it drives, and ensure it",
-    _K.JAM: 'Add an "opened" switch to the jaws',
-}
+_NO_KEY = (
+    "No key of the map would help: add an input that sees it and ensure that, "
+    "or prevent it and accept the miss"
+)
 
 
 class Sign(NamedTuple):
@@ -57,14 +50,19 @@ def first_sign(bench: JudgedBench, good: GoodRun, since_us: int, harm_us: int) -
     return max(signs, key=lambda sign: sign.before_ms, default=None)
 
 
-def advise(cellmap: CellMap, failure: Failure, harm: Harm, sign: Sign | None) -> str:
+def advise(cellmap: CellMap, failures: Sequence[Failure], harm: Harm, sign: Sign | None) -> str:
     if harm is Harm.DEAD_END:
-        return "Let the program start from any state that a stop can leave: ask cell.part_at."
+        return (
+            "Let the program start from any state that a stop can leave: "
+            "use fetch, tend and deliver, or ask cell.part_at."
+        )
     if harm is Harm.SILENT_STALL:
         return "Wait for equipment with cell.ensure, and for parts with cell.suspend_until."
-    sensor = _SENSORS.get(failure.kind) or _second_opinion(cellmap, failure.target)
+    lacking = dict.fromkeys(each for failure in failures for each in additions(cellmap, failure))
+    to_add = ", or ".join(f'"{each.key}" to {each.kind} "{each.name}"' for each in lacking)
     if sign is None:
-        return f"No mapped input showed it in time, so no check could. {sensor}."
+        way_out = f"Add {to_add}" if to_add else _NO_KEY
+        return f"No mapped input showed it in time, so no check could. {way_out}."
     label = cellmap.signals[sign.signal].label or sign.signal
     if isinstance(sign.expected, bool):
         check = f'{"on" if sign.expected else "off"}("{sign.signal}")'
@@ -72,20 +70,6 @@ def advise(cellmap: CellMap, failure: Failure, harm: Harm, sign: Sign | None) ->
         check = f'between("{sign.signal}", ...)'
     found = (
         f"{label} read {show(sign.observed)} where a good cycle has {show(sign.expected)}, "
-        f"{sign.before_ms / 1000:.2f} s before the harm: ensure or watch {check} there"
+        f"{sign.before_ms / 1000:.2f} s before the harm: ensure or watch {check} there."
     )
-    return (
-        f"{found}. Or: {sensor[0].lower()}{sensor[1:]}."
-        if failure.kind in _SENSORS
-        else f"{found}."
-    )
-
-
-def _second_opinion(cellmap: CellMap, signal: str) -> str:
-    for nest in cellmap.nests.values():
-        if signal in (nest.present, nest.seated, nest.doubled):
-            return f'Add a second sensor to the {nest.label}, such as "seated"'
-    for jaws in cellmap.jaws.values():
-        if signal in jaws.signals.values():
-            return f'Add a second kind of evidence to the {jaws.label}, such as a "beam"'
-    return "Add a sensor that sees it, or one that would contradict this one"
+    return f"{found} Or add {to_add}." if to_add else found

@@ -1,6 +1,8 @@
 """Runs the program with nothing wrong, to learn its steps and what its inputs do."""
 
+import re
 from collections import Counter, defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -38,6 +40,7 @@ class GoodRun:
     cycle_ms: int
     phases_ms: dict[str, int]
     proofs: dict[str, int]
+    situations: frozenset[Hashable]  # at each of its actions; none if they cannot be compared
 
 
 def value_at(trace: Trace, when_us: int) -> Value:
@@ -61,6 +64,8 @@ def observe(cellmap: CellMap, program: Program | None, seed: int) -> GoodRun:
             trace(name, world.get(name))
             world.on(name, partial(trace, name))
     world.failures.on_chance = lambda *what: chances[what].append(round(world.now_ms * 1000))
+    situations: set[Hashable] = set()
+    bench.on_action = lambda: situations.add(bench.situation())
     ends, (first, period) = _run(bench, cellmap.acceptance.cycles, traces)
     if bulk := any(nest.holds is not Holds.ONE for nest in cellmap.nests.values()):
         # A pile never repeats, and a stack only after hundreds of cycles. So one cycle stands for
@@ -78,7 +83,9 @@ def observe(cellmap: CellMap, program: Program | None, seed: int) -> GoodRun:
     moves = {action.removeprefix("move to ") for _, _, action in bench.actions}
     poses = list(cellmap.robot.poses) if cellmap.robot else []
     return GoodRun(
-        steps=[TrialStep(n, *label[:2]) for n, (label, _) in enumerate(ordered, start=1)],
+        steps=_named([label for label, _ in ordered]),
+        # What a hook or a pile keeps to itself is no part of a situation.
+        situations=frozenset(() if bulk or cellmap.sim.hook else situations),
         moments={
             n: (count, bench.steps[count - 1].frame.now_us)
             for n, (_, count) in enumerate(ordered, start=1)
@@ -109,12 +116,25 @@ def _choose(
     for cycle in filter(None, cycles):
         seen: Counter[tuple[str, str]] = Counter()
         # Building and unstacking share their moves, but begin differently.
-        job = cycle[0][1] if bulk else ""
+        moves = (where for _, where, action in cycle if action.startswith("move to "))
+        job = next(moves, "").partition(",")[0] if bulk else ""
         for count, where, action in cycle:
             seen[where, action] += 1
             nth = min(2, seen[where, action]) if bulk else seen[where, action]  # retries are alike
             chosen.setdefault((where, action, nth, job), count)
     return chosen
+
+
+def _named(labels: list[tuple[str, str, int, str]]) -> list[TrialStep]:
+    """Name each step by what it is, and never by how many others come before it."""
+    steps, taken = [], Counter[str]()
+    for number, (where, action, _, job) in enumerate(labels, start=1):
+        words = [*dict.fromkeys([job, *re.split(r", | \+ ", where)]), action]
+        name = ".".join(re.sub(r"\W+", "_", each).strip("_").lower() for each in words if each)
+        taken[name] += 1
+        suffix = f".{taken[name]}" if taken[name] > 1 else ""
+        steps.append(TrialStep(number, where, action, name + suffix))
+    return steps
 
 
 def _run(

@@ -1,7 +1,9 @@
 """A bench that also looks at the simulator's truth, and notes every harm."""
 
+import json
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 
 from cellctl.engine import Program
 from cellctl.model.cellmap import CellMap
@@ -23,6 +25,7 @@ class JudgedBench(Bench):
         self.deliveries_us: list[int] = []
         self.completions_us: list[int] = []
         self.on_step: Callable[[], object] = lambda: None
+        self.on_action: Callable[[], object] = lambda: None
         self.retries_us: list[int] = []
         self.fault_times_us: list[int] = []
         self.harms: dict[Harm, tuple[int, str]] = {}  # when each first showed, and in what words
@@ -30,7 +33,11 @@ class JudgedBench(Bench):
         self._miscounted: set[str] = set()  # stacks, at their latest proved handover
         self._pose = ""
         self._damage = self._spilled = 0
-        self._driven = cellmap.driven
+        # The engine sets `robot_clear` as part of a move.
+        self._driven = cellmap.driven | {each.robot_clear for each in cellmap.machines.values()}
+        self.longest_cycle_us = 1000 * max(
+            (m.cycle_ms for m in cellmap.machines.values()), default=0
+        )
         self.signals, self.places = cellmap.signals, cellmap.places
         self.stale_us = 1000 * max(
             (device.stale_ms for device in cellmap.devices.values()), default=0
@@ -58,6 +65,8 @@ class JudgedBench(Bench):
     def _turn(self, now_us: int) -> None:
         super()._turn(now_us)
         mechanics = self.world.mechanics
+        if self.state == "suspended":  # the program has finished its proofs, wherever it stands
+            mechanics.run_flows(beside_the_robot=True)
         if len(mechanics.damage) > self._damage:
             for text in mechanics.damage[self._damage :]:
                 spilled = mechanics.spilled > self._spilled and text.endswith("dropped its part")
@@ -98,6 +107,13 @@ class JudgedBench(Bench):
     def _act(self, action: str) -> None:
         self.actions.append((len(self._steps), self._picture.step, action.strip()))
         self.acted_us = self._now_us
+        self.on_action()
+
+    def situation(self) -> Hashable:
+        """Return all that decides how the run goes on, but for the clock and the parts' numbers."""
+        parts = frozenset(replace(part, id=0) for part in self._picture.parts.values())
+        memory = json.dumps(self._picture.memory, sort_keys=True)
+        return self._scanner.engine.situation(), parts, memory, self.world.situation()
 
     def _check_handover(self, before: Part, taker: str) -> None:
         self._check_stacks({before.owner, taker})

@@ -12,6 +12,7 @@ from cellctl.proving.trials.results import Harm, Outcome, Trap
 from cellctl.proving.trials.scenarios import RESTART, Scenario, first_shows_us
 
 RECOVERY_S = 300  # for the operator, besides the cycles that a delivery takes
+ACTIONS_TO_REJOIN = 2  # in a row, so that the time between two is covered as well
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,18 +31,39 @@ def up_to(cellmap: CellMap, program: Program | None, seed: int, count: int) -> J
     return bench
 
 
+class _Rejoining:
+    """Notices a run that has come back to the good run, and so has no more to show."""
+
+    def __init__(self, bench: JudgedBench, good: GoodRun) -> None:
+        self._bench = bench
+        self._situations = good.situations
+        self._in_a_row = 0
+        if good.situations:
+            bench.on_action = self._compare
+
+    def _compare(self) -> None:
+        failures = self._bench.world.failures
+        is_whole = not (failures.armed or failures.repairs())
+        is_alike = is_whole and self._bench.situation() in self._situations
+        self._in_a_row = self._in_a_row + 1 if is_alike else 0
+
+    def __call__(self) -> bool:
+        return self._in_a_row >= ACTIONS_TO_REJOIN
+
+
 def play(bench: JudgedBench, scenario: Scenario, good: GoodRun) -> Played:
     began_us, world = bench.now_us, bench.world
-    restarted = _inject(bench, scenario)
+    restarts = _inject(bench, scenario)
     shows_us = max(first_shows_us(scenario, good) or began_us, bench.now_us)
-    if not (restarted or world.failures.struck or world.failures.armed):
+    if restarts + len(world.failures.struck) + len(world.failures.armed) < scenario.must_fire:
         return Played(Outcome.UNFIRED)
-    stalled = _watch(bench, shows_us + good.period_us, good)
-    if not (restarted or world.failures.struck):
+    has_rejoined = _Rejoining(bench, good)
+    stalled = _watch(bench, shows_us + good.period_us, good, has_rejoined)
+    if restarts + len(world.failures.struck) < scenario.must_fire and not bench.harms:
         return Played(Outcome.UNFIRED)
     suspended = stalled and bench.state == "suspended"
     trap = _trap(bench, first_shows_us(scenario, good) or began_us, stalled=suspended)
-    if trap or restarted:
+    if trap or restarts:
         _repair(bench, good)
     elif stalled:
         waiting = bench.status.waiting_for
@@ -55,24 +77,26 @@ def play(bench: JudgedBench, scenario: Scenario, good: GoodRun) -> Played:
         return Played(Outcome.MISSED, trap, tuple((harm, text) for harm, (_, text) in harms), sign)
     if trap:
         return Played(Outcome.TRAPPED, trap)
-    coped = restarted or any(when > began_us for when in bench.retries_us)
+    if world.failures.repairs():
+        return Played(Outcome.LATENT)
+    coped = restarts or any(when > began_us for when in bench.retries_us)
     return Played(Outcome.RECOVERED if coped else Outcome.HARMLESS)
 
 
-def _inject(bench: JudgedBench, scenario: Scenario) -> bool:
-    """Return whether one of the failures was a restart."""
-    began_us, restarted = bench.now_us, False
+def _inject(bench: JudgedBench, scenario: Scenario) -> int:
+    """Return how many of the failures were restarts."""
+    began_us, restarts = bench.now_us, 0
     for delay_us, failure in scenario.failures:
         bench.run_for(max(0, began_us + delay_us - bench.now_us) / 1e6)
         if failure.kind == RESTART:
             bench.restart(power_cut=True)
-            restarted = True
+            restarts += 1
         else:
             bench.world.inject(failure.kind, failure.target)
-    return restarted
+    return restarts
 
 
-def _watch(bench: JudgedBench, until_us: int, good: GoodRun) -> bool:
+def _watch(bench: JudgedBench, until_us: int, good: GoodRun, has_rejoined: _Rejoining) -> bool:
     """Run until the cell stops, or delivers after that time. Return True if it does neither."""
     deliveries_us = bench.deliveries_us if good.delivers else bench.completions_us
     since_us = bench.now_us
@@ -85,15 +109,15 @@ def _watch(bench: JudgedBench, until_us: int, good: GoodRun) -> bool:
         will_speak = bench.has_deadline and bench.state != "suspended"
         return late and not (will_speak and bench.acted_us < bench.now_us - good.period_us)
 
+    def is_fine() -> bool:
+        return has_rejoined() or (bool(deliveries_us) and deliveries_us[-1] > until_us)
+
     def over() -> bool:
-        delivered = bool(deliveries_us) and deliveries_us[-1] > until_us
-        return bench.state not in ("execute", "suspended") or delivered or stalled()
+        return bench.state not in ("execute", "suspended") or is_fine() or stalled()
 
     with suppress(AssertionError):
         bench.run_until(over, limit_s=(until_us - since_us) / 1e6 + 2 * LONGEST_CYCLE_S)
-    return bench.state in ("execute", "suspended") and not (
-        deliveries_us and deliveries_us[-1] > until_us
-    )
+    return bench.state in ("execute", "suspended") and not is_fine()
 
 
 def _trap(bench: JudgedBench, shown_us: int, *, stalled: bool) -> Trap | None:
@@ -119,13 +143,15 @@ def _repair(bench: JudgedBench, good: GoodRun) -> None:
     bench.world.failures.armed.clear()
     bench.world.repair_safely()
     deliveries_us = bench.deliveries_us if good.delivers else bench.completions_us
-    before = len(deliveries_us)
+    before, has_rejoined = len(deliveries_us), _Rejoining(bench, good)
 
     def delivered() -> bool:
-        return len(deliveries_us) > before
+        return len(deliveries_us) > before or has_rejoined()
 
+    # A machine that may be running is left alone for as long as its cycle could take.
+    limit_us = 10 * good.longest_gap_us + 2 * bench.longest_cycle_us
     with suppress(AssertionError):
-        bench.attend_until(delivered, limit_s=10 * good.longest_gap_us / 1e6 + RECOVERY_S)
+        bench.attend_until(delivered, limit_s=limit_us / 1e6 + RECOVERY_S)
     if not delivered():
         bench.note(
             Harm.DEAD_END, f"no part was delivered after the repair ({bench.status.waiting_for})"

@@ -1,14 +1,17 @@
 """What a trial found."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Literal
 
 from cellctl.model.cellmap import CellMap
 
 
 class Outcome(StrEnum):
-    HARMLESS = "harmless"  # the cell went on as before
+    HARMLESS = "harmless"  # the cell went on as before, and nothing of the failure is left
+    LATENT = "latent"  # it went on as before, with the failure still there and unnoticed
     RECOVERED = "recovered"  # it got over the failure without a fault
     TRAPPED = "trapped"  # it stopped and said so, and delivered a part after the repair
     MISSED = "missed"  # harm was done, whether or not it stopped afterwards
@@ -31,6 +34,7 @@ class TrialStep:
     number: int  # from 1
     where: str  # load, descend
     action: str  # move to left_at
+    name: str = ""  # load.descend.move_to_left_at, which an edit elsewhere does not change
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +55,9 @@ class Trap:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Result:
-    id: str  # `stuck_off:left_prox@3`, or `random:SEED:N`
-    failures: Sequence[Failure]  # one, unless the scenario is random
-    step: int | None  # None if the scenario is random
+    id: str  # `stuck_off:left_prox@STEP`, with two failures joined by +, or `random:SEED:N`
+    failures: Sequence[Failure]  # one, unless the scenario is a pair or random
+    step: int | None  # None if it has several failures
     outcome: Outcome
     trap: Trap | None = None  # the first; a miss may have one that came too late
     harms: Sequence[Harm] = ()
@@ -78,6 +82,8 @@ class Report:
     unmodelled: Sequence[str]  # inputs that never change in the simulator
     unreached: Sequence[str] = ()  # poses and outputs that the good cycles never use
     unused_accepts: Sequence[str]  # ids that the map accepts, and that were no miss
+    # Outputs whose harm nothing models, each with the map's reason for accepting that, if any.
+    unjudged: Mapping[str, str] = field(default_factory=dict)
 
     def count(self, outcome: Outcome) -> int:
         return sum(result.outcome is outcome for result in self.results)
@@ -90,6 +96,21 @@ class Report:
         return [result for result in self.results if result.outcome is Outcome.MISSED]
 
     @property
+    def latent(self) -> dict[Failure, list[Result]]:
+        """The single failures that went unnoticed, with the scenarios in which they did."""
+        found = defaultdict(list)
+        for result in self.results:
+            if result.outcome is Outcome.LATENT and result.step is not None:
+                found[result.failures[0]].append(result)
+        return found
+
+    @property
+    def verdict(self) -> Literal["passed", "failed", "incomplete"]:
+        if not all(miss.accepted for miss in self.misses):
+            return "failed"
+        has_fired = self.count(Outcome.UNFIRED) < len(self.results)
+        return "passed" if has_fired and all(self.unjudged.values()) else "incomplete"
+
+    @property
     def passed(self) -> bool:
-        fired = self.count(Outcome.UNFIRED) < len(self.results)
-        return fired and all(miss.accepted for miss in self.misses)
+        return self.verdict == "passed"

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from cellctl.model.cellmap import CellMap
 from cellctl.model.settings.simulation import FailureKind
 from cellctl.proving.trials.good_run import GoodRun, value_at
-from cellctl.proving.trials.results import Failure
+from cellctl.proving.trials.results import Failure, Report, TrialStep
 from cellctl.sim.failures.injection import ARMED, can_befall
 
 RESTART = "restart"
 
 _K = FailureKind
 _OF_A_SERVICE = (_K.LINK_LOST, _K.FROZEN, _K.LATE_ANSWER, _K.EMPTY_ANSWER, _K.GARBLED_ANSWER)
+_OF_A_WIRE = (_K.STUCK_ON, _K.STUCK_OFF, _K.STUCK, _K.CHATTER)
 _WORDS = {
     _K.STUCK_ON: "{} stuck on",
     _K.STUCK_OFF: "{} stuck off",
@@ -53,6 +54,11 @@ class Scenario:
     failures: tuple[tuple[int, Failure], ...]  # each with its delay after that, in microseconds
     random: bool = False
 
+    @property
+    def must_fire(self) -> int:
+        """How many of its failures must happen for it to count."""
+        return 1 if self.random else len(self.failures)
+
 
 def failures_of(cellmap: CellMap, good: GoodRun) -> list[Failure]:
     return [
@@ -91,12 +97,33 @@ def _possible(cellmap: CellMap, good: GoodRun) -> Iterator[tuple[FailureKind, st
         yield _K.FROZEN, cellmap.signals[name].device, cellmap.signals[name].device
 
 
+def at_step(step: TrialStep, *failures: Failure) -> Scenario:
+    names = "+".join(f"{failure.kind}:{failure.target}".rstrip(":") for failure in failures)
+    return Scenario(f"{names}@{step.name}", step.number, tuple((0, each) for each in failures))
+
+
 def every_single(cellmap: CellMap, good: GoodRun) -> list[Scenario]:
-    return [
-        Scenario(f"{failure.kind}:{failure.target}".rstrip(":") + f"@{n}", n, ((0, failure),))
-        for failure in failures_of(cellmap, good)
-        for n in good.moments
-    ]
+    return [at_step(step, failure) for failure in failures_of(cellmap, good) for step in good.steps]
+
+
+def every_pair(cellmap: CellMap, good: GoodRun, singles: Report) -> list[Scenario]:
+    """Pair each latent failure, at each step from which it is latent, with every other."""
+    pairs: dict[Hashable, Scenario] = {}
+    others = failures_of(cellmap, good)
+    for latent, results in singles.latent.items():
+        for step in (good.steps[result.step - 1] for result in results if result.step):
+            for other in others:
+                if not _exclude_each_other(latent, other):
+                    pairs.setdefault(
+                        (frozenset((latent, other)), step), at_step(step, latent, other)
+                    )
+    return list(pairs.values())
+
+
+def _exclude_each_other(one: Failure, other: Failure) -> bool:
+    """A wire fails in one way at a time."""
+    are_of_a_wire = one.kind in _OF_A_WIRE and other.kind in _OF_A_WIRE
+    return one == other or (one.target == other.target and are_of_a_wire)
 
 
 def at_random(cellmap: CellMap, good: GoodRun, seed: int, number: int) -> Scenario:
@@ -110,10 +137,15 @@ def at_random(cellmap: CellMap, good: GoodRun, seed: int, number: int) -> Scenar
 
 
 def first_shows_us(scenario: Scenario, good: GoodRun) -> int | None:
-    """Return when a single failure first makes a difference, or None if it never does."""
-    at_us, failure = good.moments[scenario.step][1], scenario.failures[0][1]
+    """Return when a scenario first makes a difference, or None if it never does."""
+    at_us = good.moments[scenario.step][1]
     if scenario.random:
         return at_us
+    times_us = (_shows_us(failure, at_us, good) for _, failure in scenario.failures)
+    return min((when for when in times_us if when is not None), default=None)
+
+
+def _shows_us(failure: Failure, at_us: int, good: GoodRun) -> int | None:
     if failure.kind in ARMED:
         chances = good.chances.get((FailureKind(failure.kind), failure.target), [])
         return next((when for when in chances if when > at_us), None)
@@ -135,4 +167,4 @@ def equivalence(scenario: Scenario, good: GoodRun) -> Hashable:
         return scenario.id
     shows_us = first_shows_us(scenario, good)
     at_once = shows_us == good.moments[scenario.step][1]
-    return scenario.failures[0][1], shows_us, scenario.step if at_once else None
+    return scenario.failures, shows_us, scenario.step if at_once else None

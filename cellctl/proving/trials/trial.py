@@ -17,7 +17,14 @@ from cellctl.proving.trials.advice import advise
 from cellctl.proving.trials.good_run import observe
 from cellctl.proving.trials.playing import Played, play, up_to
 from cellctl.proving.trials.results import Harm, Outcome, Report, Result
-from cellctl.proving.trials.scenarios import Scenario, at_random, equivalence, every_single
+from cellctl.proving.trials.scenarios import (
+    Scenario,
+    at_random,
+    at_step,
+    equivalence,
+    every_pair,
+    every_single,
+)
 from cellctl.proving.trials.workers import play_all
 from cellctl.sim.equipment.sensors import sensors_of
 
@@ -42,6 +49,22 @@ class Trial:
     def singles(self) -> list[Scenario]:
         return every_single(self._map, self._good)
 
+    def pairs(self, singles: Report) -> list[Scenario]:
+        return every_pair(self._map, self._good, singles)
+
+    def scenario(self, scenario_id: str) -> Scenario:
+        """Find one by its id, in which the step may also go by its number in the record."""
+        if match := re.fullmatch(r"random:(-?\d{1,18}):(\d{1,18})", scenario_id):
+            return at_random(self._map, self._good, int(match[1]), int(match[2]))
+        names, _, where = scenario_id.rpartition("@")
+        singles = self.singles()
+        failures = {each.id.rpartition("@")[0]: each.failures[0][1] for each in singles}
+        step = next((s for s in self._good.steps if where in (s.name, str(s.number))), None)
+        if step is None or not failures.keys() >= set(names.split("+")):
+            hint = suggest(scenario_id, (each.id for each in singles))
+            raise InputError(f'There is no scenario "{scenario_id}"{hint}')
+        return at_step(step, *(failures[name] for name in names.split("+")))
+
     def randoms(self, count: int) -> list[Scenario]:
         if count > MAX_RANDOM:
             raise InputError(f"A trial takes at most {MAX_RANDOM:,} random scenarios.")
@@ -62,12 +85,7 @@ class Trial:
 
     def run_alone(self, scenario_id: str, db: Path) -> Report:
         """Run one scenario, and leave its recording in a new journal."""
-        if match := re.fullmatch(r"random:(-?\d{1,18}):(\d{1,18})", scenario_id):
-            scenario = at_random(self._map, self._good, int(match[1]), int(match[2]))
-        elif scenario_id in (known := {s.id: s for s in self.singles()}):
-            scenario = known[scenario_id]
-        else:
-            raise InputError(f'There is no scenario "{scenario_id}"{suggest(scenario_id, known)}')
+        scenario = self.scenario(scenario_id)
         if db.exists() and db.stat().st_size:
             raise InputError(f"{db} exists; give --db a new file for the recording.")
         bench = up_to(self._map, None, self._seed, self._good.moments[scenario.step][0])
@@ -88,7 +106,7 @@ class Trial:
         result = Result(
             id=scenario.id,
             failures=failures,
-            step=step.number if step else None,
+            step=step.number if step and len(failures) == 1 else None,
             outcome=played.outcome,
             trap=played.trap,
             harms=[harm for harm, _ in played.harms],
@@ -101,7 +119,7 @@ class Trial:
         return replace(
             result,
             story=f"With {cause}{when}, {text}.",
-            advice=advise(self._map, failures[-1], harm, played.sign),
+            advice=advise(self._map, failures, harm, played.sign),
             unavoidable=played.sign is None and harm not in (Harm.DEAD_END, Harm.SILENT_STALL),
             accepted=self._map.acceptance.accept.get(scenario.id, ""),
         )
@@ -109,10 +127,15 @@ class Trial:
     def _report(self, results: list[Result], runs: int, *, complete: bool) -> Report:
         good, missed = self._good, {r.id for r in results if r.outcome is Outcome.MISSED}
         missed |= {f"unvisited:{nest}" for nest in good.unvisited}
-        accepted = self._map.acceptance.accept if complete else ()
+        accepts = self._map.acceptance.accept
+        unjudged = {name: accepts.get(f"unjudged:{name}", "") for name in _unjudged(self._map)}
+        missed |= {f"unjudged:{name}" for name in unjudged}
+        # Only a trial of its own kind can tell that a combination is no longer a miss.
+        accepted = [n for n in accepts if complete and not n.startswith("random:") and "+" not in n]
         # The simulator drives these, even if a good cycle never moves them.
         things: list[Nest | Jaws] = [*self._map.nests.values(), *self._map.jaws.values()]
         driven = {name for thing in things for name in sensors_of(thing)}
+        driven |= {name for machine in self._map.machines.values() for name in machine.inputs}
         return Report(
             cellmap=self._map,
             fingerprint=self._fingerprint,
@@ -128,7 +151,15 @@ class Trial:
             unmodelled=[
                 n for n, trace in good.traces.items() if len(trace) == 1 and n not in driven
             ],
-            unused_accepts=[
-                name for name in accepted if name not in missed and not name.startswith("random:")
-            ],
+            unused_accepts=[name for name in accepted if name not in missed],
+            unjudged=unjudged,
         )
+
+
+def _unjudged(cellmap: CellMap) -> list[str]:
+    """Return the outputs that a program may set, and of whose harm the map says nothing."""
+    declared = cellmap.machines_by_output.keys() | cellmap.interlocks.keys()
+    settable = (
+        name for name in cellmap.free_outputs if not cellmap.signals[name].on_stop_undecided
+    )
+    return [name for name in settable if name not in declared]

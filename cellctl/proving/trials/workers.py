@@ -45,6 +45,8 @@ def play_all(
             batches.append(
                 _Batch(cellmap.text, cellmap.path, seed, good, group[start : start + BATCH])
             )
+    if not batches:
+        return
     workers = min(jobs or _cores(), len(batches), 61)  # 61 is the most that Windows can wait on
     # Fresh processes, since the caller may have threads and a worker forks.
     with multiprocessing.get_context("spawn").Pool(workers, _quieten) as pool:

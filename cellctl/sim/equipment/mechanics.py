@@ -335,14 +335,14 @@ class Mechanics:
 
     # Feeders and conveyors
 
-    def run_flows(self) -> None:
+    def run_flows(self, *, beside_the_robot: bool = False) -> None:
         """Let parts come and go wherever the robot is not, as a zone interlock would."""
         for nest in self._flowing:
             spec = nest.spec
             wanted = nest.part is None if spec.parts_arrive else nest.part is not None
             if not wanted or nest.flow or nest.flow_stopped or nest.contents:
                 continue
-            if nest is not self.inside and self.bound_for not in spec.poses:
+            if nest is not self.inside and (beside_the_robot or self.bound_for not in spec.poses):
                 ms = self._sim.arrive_ms if spec.parts_arrive else self._sim.leave_ms
                 nest.flow = self._timeline.after(ms, partial(self._flow, nest))
 

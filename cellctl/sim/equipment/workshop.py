@@ -30,6 +30,9 @@ class Workshop:
         self._histories = {n: each for n, each in self._histories.items() if n in present}
         self._histories.setdefault(part, _History(is_whole=nest.parts_arrive))
 
+    def history_of(self, part: int | None) -> str | None:
+        return repr(self._histories.get(part)) if part else None
+
     def begin(self, part: int, nest: Nest, machine: Machine) -> None:
         history = self._histories.setdefault(part, _History(is_whole=False))
         if machine.operation in history.begun:

@@ -115,7 +115,7 @@ class Cycle(Unit[_State]):
         elif steady and any(part.condition is not Condition.SUSPECT for part in self.parts):
             self._begin(Stage.UNSURE, self._changed_us(self._spec.running))
             self._doubt("machine_unasked", self._spec.running, "OFF")
-        if steady and self.stage != Stage.IDLE:
+        if steady and not self._state.has_run and self.stage != Stage.IDLE:
             self._change(has_run=True)
 
     def _steady_level(self) -> bool | None:
@@ -163,7 +163,9 @@ class Cycle(Unit[_State]):
             late = (spec.complete, "ON") if not level and spec.complete else (spec.running, "OFF")
             self._doubt("machine_overdue", *late)
         else:
-            self._change(is_unread=level is None, is_falling=level is False and steady is None)
+            is_unread, is_falling = level is None, level is False and steady is None
+            if (is_unread, is_falling) != (state.is_unread, state.is_falling):
+                self._change(is_unread=is_unread, is_falling=is_falling)
             self._look_for_the_end(has_stopped=steady is False)
 
     def _look_for_the_end(self, *, has_stopped: bool) -> None:
