@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cellctl.model.cellmap import CellMap
-from cellctl.model.equipment import Nest, Station
+from cellctl.model.equipment import Machine, Nest, Station
 from cellctl.model.equipment.stacking import Fingers, PartSize, Spot
 from cellctl.model.signals import Signal
 from cellctl.proving.gantry import Gantry
@@ -41,8 +41,20 @@ class NestLayout:
 class StationLayout:
     name: str
     label: str
-    machine: bool  # a nest of it has a clamp or an access condition
+    machine: bool  # drawn with a housing, since a nest has a clamp or an access condition
     nests: list[NestLayout]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MachineLayout:
+    name: str
+    label: str
+    operation: str
+    nests: list[str]
+    inside: list[str]  # poses
+    outside: str
+    door: bool  # whether it has one, which a null in its status does not tell
+    robot_clear: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +87,7 @@ class Layout:
     cell: str
     scan_ms: int
     stations: list[StationLayout]
+    machines: list[MachineLayout]
     grippers: list[GripperLayout]
     poses: list[str]
     reject: RejectLayout | None
@@ -90,6 +103,7 @@ def layout_of(cellmap: CellMap) -> Layout:
         cell=cellmap.cell,
         scan_ms=cellmap.scan_ms,
         stations=[_station(station) for station in cellmap.stations.values()],
+        machines=[_machine(machine) for machine in cellmap.machines.values()],
         grippers=[
             GripperLayout(g.name, g.label, g.tool, g.fingers) for g in cellmap.grippers.values()
         ],
@@ -106,6 +120,19 @@ def _station(station: Station) -> StationLayout:
     nests = station.nests.values()
     machine = any(nest.clamp or nest.access for nest in nests)
     return StationLayout(station.name, station.label, machine, [_nest(nest) for nest in nests])
+
+
+def _machine(machine: Machine) -> MachineLayout:
+    return MachineLayout(
+        name=machine.name,
+        label=machine.label,
+        operation=machine.operation,
+        nests=[nest.name for nest in machine.nests],
+        inside=sorted(pose.name for pose in machine.inside),
+        outside=machine.outside.name,
+        door=machine.door is not None,
+        robot_clear=machine.robot_clear is not None,
+    )
 
 
 def _nest(nest: Nest) -> NestLayout:

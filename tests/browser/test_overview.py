@@ -15,14 +15,15 @@ from cellctl.proving import Bench
 from tests.browser.harness import button, opened, simulated, visit
 
 CROWDED, BARE = (Path(__file__).with_name("maps") / name for name in ("crowded.yaml", "bare.yaml"))
-MAPS = {name: example.io_map for name, example in EXAMPLES.items()} | {"crowded": CROWDED}
+MAPS = {name: example.io_map for name, example in EXAMPLES.items()}
+MAPS |= {"crowded": CROWDED, "machines": CROWDED.with_name("machines.yaml")}
 
-DRAW = """async ([layout, robot, places, width]) => {
+DRAW = """async ([layout, robot, places, units, width]) => {
   const { createOverview } = await import("/static/overview.js");
   const overview = createOverview(layout, { animate: false });
   overview.element.style.width = `${width}px`;
   document.querySelector(".screen").replaceChildren(overview.element);
-  overview.show({ state: "idle", places, faults: [], robot });
+  overview.show({ state: "idle", places, faults: [], robot, units });
   while (!overview.element.querySelector(".ov-bay")) await new Promise(requestAnimationFrame);
 }"""
 
@@ -49,9 +50,9 @@ def clear(page):
     expect(page.locator(".screen.missing")).to_be_attached()
 
 
-def draw(page, layout, robot=None, places=(), width=900):
+def draw(page, layout, robot=None, places=(), units=None, width=900):
     clear(page)
-    page.evaluate(DRAW, [asdict(layout), robot, list(places), width])
+    page.evaluate(DRAW, [asdict(layout), robot, list(places), units, width])
 
 
 def show_home(page, bench):
@@ -91,6 +92,65 @@ def test_the_working_gripper_is_drawn_in_the_nest_whose_pose_the_robot_is_at(pag
     hand, chuck = (page.locator(f'[data-place="{place}"]') for place in (gripper, "chuck"))
     assert middle(hand) == pytest.approx(middle(chuck), abs=1)
     assert hand.bounding_box()["y"] > page.locator(".ov-housing").bounding_box()["y"]
+
+
+@pytest.mark.parametrize("width", [356, 900])
+def test_each_machine_is_drawn_round_its_own_nests(page, width):
+    draw(page, layout_of(load_map(MAPS["machines"])), width=width)
+    for machine, nests in ("mill", {"left", "right"}), ("washer", {"basket"}):
+        housing = page.locator(f'[data-machine="{machine}"] .ov-housing').bounding_box()
+        pockets = {
+            name: page.locator(f'[data-place="{name}"] .ov-steel').bounding_box()
+            for name in ("infeed", "left", "right", "basket", "outfeed")
+        }
+        assert nests == {
+            name
+            for name, box in pockets.items()
+            if 0 < box["x"] - housing["x"] < housing["width"]
+            and 0 < box["y"] - housing["y"] < housing["height"]
+        }
+
+
+@pytest.mark.parametrize(
+    ("news", "words", "coloured"),
+    [
+        ({}, "Robot clear, Idle, Door shut", False),
+        ({"stage": "running", "running": True}, "Robot clear, Running, Door shut", False),
+        ({"door": "opening", "robot_clear": False}, "Not clear, Idle, Door opening", False),
+        ({"door": "unknown"}, "Robot clear, Idle, Door unknown", True),
+        ({"stage": "unsure"}, "Robot clear, May be running, Door shut", True),
+        ({"running": None, "robot_clear": None}, "Clear?, Unknown, Door shut", True),
+        ({"alarm": True}, "Alarm, Robot clear, Idle, Door shut", True),
+        ({"attention": True}, "Attention, Robot clear, Idle, Door shut", True),
+    ],
+)
+def test_a_machine_says_what_it_does_and_has_colour_only_when_abnormal(page, news, words, coloured):
+    unit = {"stage": "idle", "door": "shut", "running": False, "robot_clear": True} | news
+    draw(page, layout_of(load_map(MAPS["tending"])), units={"machine:lathe": unit})
+    lines = page.locator(".ov-machine p:visible:not(:empty)")
+    expect(lines).to_have_text(words.split(", "))
+    backgrounds = lines.evaluate_all("all => all.map(e => getComputedStyle(e).backgroundColor)")
+    assert (set(backgrounds) != {"rgba(0, 0, 0, 0)"}) == coloured
+
+
+def test_a_part_shows_its_operations_and_is_not_amber_while_its_machine_starts(page):
+    milled = {"id": 7, "condition": "in_process", "operations": ["op10"]}
+    places = [
+        {"name": "basket", "kind": "nest", "part": milled},
+        {
+            "name": "left",
+            "kind": "nest",
+            "part": {"id": 8, "condition": "suspect", "begun": "op10"},
+        },
+    ]
+    for stage, condition in ("starting", "in_process"), ("unsure", "suspect"):
+        units = {"machine:mill": {"stage": stage}}
+        draw(page, layout_of(load_map(MAPS["machines"])), places=places, units=units)
+        part = page.locator('[data-place="left"] .ov-part')
+        expect(part).to_have_attribute("data-condition", condition)
+    basket = page.locator('[data-place="basket"]')
+    expect(basket.locator(".ov-contents")).to_contain_text("op10 done", ignore_case=True)
+    expect(basket.locator(".ov-part title")).to_have_text("Part 7, in process. Done: op10")
 
 
 @pytest.mark.parametrize(("uncertain", "shown"), [(False, "gripper"), (True, "infeed")])

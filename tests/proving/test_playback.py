@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import groupby
 
 import pytest
 
+from cellctl.examples.tending.program import main as tend_the_lathe
 from cellctl.model.errors import InputError
 from cellctl.proving.narration import describe_decision
 from cellctl.proving.playback.building import Band, Extent, Playback, play_back
@@ -12,7 +14,7 @@ from cellctl.proving.playback.thinning import MOST_CHANGES, MOST_IN_A_TRACE, thi
 from cellctl.proving.playback.traces import Change, Trace
 from cellctl.recording import DamagedError
 from tests.engine.manual.test_manual import emptied, example, step
-from tests.support import DEMO, Rig, cell_map, transfer
+from tests.support import DEMO, TENDING, Rig, cell_map, transfer
 
 SCAN_US = 10_000
 
@@ -196,6 +198,21 @@ def test_thinning_bounds_many_noisy_signals_together_and_the_bands():
     thinned = thin(playback)
     assert sum(len(trace.changes) for trace in thinned.traces) <= MOST_CHANGES
     assert len(thinned.phases) == 500
+
+
+def test_a_machines_door_and_stage_follow_the_recording():
+    rig = Rig(tend_the_lathe, cell_map(path=TENDING)).started()
+    rig.run_until(lambda: rig.events("machine") and rig.events("machine")[-1]["running"])
+    rig.run_for(0.5)
+    rig.world.inject("machine_alarm", "lathe")
+    rig.run_for(0.5)
+    frames = [frame for each in rig.recordings() for frame in play_back(each).keyframes]
+    lathe = [frame.units["machine:lathe"] for frame in frames]
+    doors = [door for door, _ in groupby(each["door"] for each in lathe)]
+    stages = [stage for stage, _ in groupby(each["stage"] for each in lathe)]
+    assert doors[-5:] == ["shut", "opening", "open", "shutting", "shut"]
+    assert stages == ["idle", "starting", "running", "unsure"]
+    assert lathe[-1]["alarm"] is True
 
 
 def test_an_ordinary_cycle_is_not_thinned():

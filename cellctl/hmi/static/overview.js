@@ -4,6 +4,7 @@
 import { html, setAttributes, svg } from "./dom.js";
 import { drawFloor } from "./overview/floor.js";
 import { createLamps } from "./overview/lamps.js";
+import { drawMachine, startingNests } from "./overview/machine.js";
 import { asDrawn } from "./overview/part.js";
 import { planFloor } from "./overview/plan.js";
 import { createReadout } from "./overview/readout.js";
@@ -11,8 +12,8 @@ import { drawRobot } from "./overview/robot.js";
 
 /**
  * Return {element, show(status)} for /api/map's `layout`. Of a status it needs `state`, `places`,
- * `robot` and `faults`. The element is as tall as its width calls for, unless `fill` is set: then
- * the page gives it a height, and the drawing grows or shrinks to suit.
+ * `robot`, `units` and `faults`. The element is as tall as its width calls for, unless `fill` is set:
+ * then the page gives it a height, and the drawing grows or shrinks to suit.
  */
 export function createOverview(layout, { animate = true, fill = false } = {}) {
   if (layout.stations.length === 0) return createLamps(layout);
@@ -32,7 +33,8 @@ export function createOverview(layout, { animate = true, fill = false } = {}) {
     if (room.width === 0 || drawnFor === JSON.stringify(room)) return;
     drawnFor = JSON.stringify(room);
     const plan = planFloor(layout, room);
-    views = [drawFloor(plan), (layout.has_robot || layout.robot_leads) && drawRobot(layout, plan, animate)].filter(Boolean);
+    const machines = layout.machines.map((machine) => drawMachine(machine, plan));
+    views = [drawFloor(plan, machines), (layout.has_robot || layout.robot_leads) && drawRobot(layout, plan, animate)].filter(Boolean);
     setAttributes(drawing, { viewBox: `0 0 ${plan.width} ${plan.height}`, height: Math.floor(plan.height * plan.scale) });
     if (latest) show(latest);
     drawing.replaceChildren(...views.map((view) => view.element));
@@ -41,14 +43,14 @@ export function createOverview(layout, { animate = true, fill = false } = {}) {
   function show(status) {
     latest = status;
     element.classList.toggle("dry", Boolean(status.dry));
-    const places = asDrawn(status.places);
+    const places = asDrawn(status.places, startingNests(layout, status));
     for (const view of [readout, ...views]) view.show(status, places);
     revealDoubt();
   }
 
-  /** In a drawing that scrolls, bring a new doubt into view, once. */
+  /** In a drawing that scrolls, bring a new doubt or alarm into view, once. */
   function revealDoubt() {
-    const doubt = drawing.querySelector(".ov-part.doubtful");
+    const doubt = drawing.querySelector(".ov-part.doubtful") ?? drawing.querySelector(".ov-machine[data-alarm]");
     if (doubt && doubt !== revealed) {
       const below = doubt.getBoundingClientRect().top - frame.getBoundingClientRect().top;
       frame.scrollTop += below - frame.clientHeight / 3;

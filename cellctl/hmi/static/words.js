@@ -5,6 +5,10 @@ export const capitalise = (text) => text.charAt(0).toUpperCase() + text.slice(1)
 /** A part's condition: "in process". */
 export const spellCondition = (condition) => condition.replace("_", " ");
 
+/** What machines have done to a part: "Done: op10, op20. Begun: wash". */
+export const spellOperations = ({ operations = [], begun }) =>
+  [operations.length > 0 && `Done: ${operations.join(", ")}`, begun && `Begun: ${begun}`].filter(Boolean).join(". ");
+
 /** A step of the program: "unload with retry, lift". */
 export const spellStep = (step) => step.replaceAll("_", " ");
 

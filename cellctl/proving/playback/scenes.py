@@ -13,6 +13,7 @@ from cellctl.model.checks.verdicts import Sample
 from cellctl.model.status import FaultStatus, FindingStatus, PlaceStatus, RobotStatus
 from cellctl.model.steps.events import Kind, Restored
 from cellctl.model.steps.start import CycleStart, OpenFault
+from cellctl.proving.playback.machines import MachineFollower
 from cellctl.recording import Picture, RecordedStep
 
 
@@ -42,6 +43,10 @@ class Stage:
         memory = Store({}, plane.record)
         memory.reset(self.picture.memory)  # a stack's count is kept there
         self._equipment = Equipment(plane, Ledger(plane, start, Restored()), memory, start)
+        self._machines = {
+            unit.key: MachineFollower(cellmap, unit.spec, unit.status()["stage"])
+            for unit in self._equipment.machines.values()
+        }
 
     def take(self, step: RecordedStep) -> None:
         self._agenda.begin(step.frame)
@@ -50,6 +55,8 @@ class Stage:
             self.picture.follow(kind, data)
             if kind in (Kind.FORCED, Kind.UNFORCED):
                 self.image.force(self.picture.forces)
+        for machine in self._machines.values():
+            machine.follow(step, self.picture)
 
     def sample(self, name: str, now_us: int) -> Sample:
         self._agenda.now_us = now_us
@@ -59,9 +66,9 @@ class Stage:
         equipment, picture = self._equipment, self.picture
         places = [slot.describe(picture.part_at(name)) for name, slot in equipment.slots.items()]
         faults = list(map(_status_of, picture.faults.values()))
-        return Keyframe(
-            at_us, picture.state, places, equipment.robot.describe(), faults, equipment.statuses()
-        )
+        units = equipment.statuses()
+        units |= {key: machine.update(units[key]) for key, machine in self._machines.items()}
+        return Keyframe(at_us, picture.state, places, equipment.robot.describe(), faults, units)
 
 
 def _status_of(open_fault: OpenFault) -> FaultStatus:

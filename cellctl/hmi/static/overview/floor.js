@@ -1,42 +1,34 @@
-// What stands still: stations, machines, nests and the reject place.
+// What stands still: stations, nests and the reject place.
 
 import { html, setAttributes, setText, svg } from "../dom.js";
 import { capitalise } from "../words.js";
 import { describeBulk, drawPile, drawStack } from "./bulk.js";
+import { drawDoor, drawPlate, words } from "./fittings.js";
 import { describeContents, drawPart, inDoubt } from "./part.js";
-import { LETTER, LEVEL } from "./plan.js";
+import { LETTER, LEVEL, runsOf } from "./plan.js";
 
 const SEAT = LEVEL.pick + 16;
 
-export function drawFloor(plan) {
-  const bays = plan.bays.map((bay) => (bay.nest ? drawNest(bay, plan) : drawReject(bay, plan)));
-  const element = svg("g", null, runsOf(plan.bays).map((run) => drawStation(run, plan)), bays.map((bay) => bay.element));
-  return { element, show: (status, places) => bays.forEach((bay) => bay.show(status, places)) };
-}
-
-/** The bays of one station in one row. */
-function runsOf(bays) {
-  const runs = [];
-  for (const bay of bays) {
-    const run = runs[runs.length - 1];
-    if (run && bay.station === run[0].station && bay.row === run[0].row) run.push(bay);
-    else runs.push([bay]);
-  }
-  return runs;
+/** `machines` are views, which go between the plinths and the nests. */
+export function drawFloor(plan, machines) {
+  const bays = plan.bays.filter((bay) => bay.nest || bay.reject);
+  const views = [...machines, ...bays.map((bay) => (bay.nest ? drawNest(bay, plan) : drawReject(bay, plan)))];
+  const element = svg("g", null, runsOf(plan.bays).map((run) => drawStation(run, plan)), views.map((view) => view.element));
+  return { element, show: (status, places) => views.forEach((view) => view.show(status, places)) };
 }
 
 function drawStation(run, { bayWidth }) {
-  const { station, row, x } = run[0];
+  const { station, machine, row, x } = run[0];
   const width = run.length * bayWidth - 6;
   const named = station && (station.nests.length > 1 || station.label !== station.nests[0].label);
   const housing = { class: "ov-housing", y: LEVEL.roof, width, height: LEVEL.floor - LEVEL.roof + 6, rx: 5 };
   return svg(
     "g",
     { transform: `translate(${x - bayWidth / 2 + 3} ${row * LEVEL.row})` },
-    station?.machine ? svg("rect", housing) : null,
+    station?.machine && !machine ? svg("rect", housing) : null,
     svg("rect", { class: "ov-plinth", y: LEVEL.floor, width, height: LEVEL.row - LEVEL.floor - 4, rx: 4 }),
     svg("rect", { class: "ov-band", y: LEVEL.floor, width, height: 16 }),
-    words({ y: LEVEL.floor, width, height: 16 }, html("p", "ov-station", named ? station.label : roleOf(station))),
+    words({ y: LEVEL.floor, width, height: 16 }, html("p", "ov-station", machine?.label ?? (named ? station.label : roleOf(station)))),
   );
 }
 
@@ -51,7 +43,9 @@ function drawNest(bay, plan) {
   const { nest } = bay;
   const part = drawPart();
   const contents = html("p", "ov-contents");
-  const door = svg("g", "ov-door", [-1, 1].map((side) => leaf(side, plan)));
+  // It stands for the nest's `access`. In a machine it is below the machine's own door.
+  const door = drawDoor("ov-door", Math.min(44, plan.bayWidth / 2 - 5));
+  if (bay.machine) setAttributes(door, { transform: "translate(0 9)" });
   const clamp = nest.clamp ? svg("g", "ov-clamp", [-1, 1].map(clampJaw)) : null;
   const bulk = { pile: drawPile, stack: drawStack }[nest.holds]?.(nest);
   const element = drawBay(bay, plan, nest.label, contents, [
@@ -86,14 +80,13 @@ function drawReject(bay, plan) {
   };
 }
 
-function drawBay({ x, row }, { bayWidth }, label, contents, shapes) {
-  const box = { x: 3 - bayWidth / 2, y: LEVEL.floor + 16, width: bayWidth - 6, height: LEVEL.row - LEVEL.floor - 20 };
+function drawBay({ x, row }, plan, label, contents, shapes) {
   return svg(
     "g",
     { class: "ov-bay", transform: `translate(${x} ${row * LEVEL.row})` },
     svg("title", null, label),
     shapes,
-    words(box, html("div", "ov-plate", html("p", "ov-label", shorten(capitalise(label), bayWidth)), contents)),
+    drawPlate(plan, html("p", "ov-label", shorten(capitalise(label), plan.bayWidth)), contents),
   );
 }
 
@@ -103,9 +96,6 @@ function shorten(label, bayWidth) {
   if (label.length <= 2 * perLine) return label;
   return `${label.slice(0, perLine - 1).trim()}… ${label.slice(2 - perLine).trim()}`;
 }
-
-// SVG's own text cannot wrap, and labels are as long as people make them.
-const words = (box, content) => svg("foreignObject", box, content);
 
 function pocket({ clamp }) {
   const shape = clamp ? `M-38 ${SEAT}h76v16h-76z` : `M-34 ${SEAT - 9}h8l4 9h44l4-9h8v25h-68z`;
@@ -124,15 +114,4 @@ function conveyor() {
 
 function clampJaw(side) {
   return svg("g", { transform: `scale(${side} 1)` }, svg("path", { class: "ov-jaw", d: `M21 ${SEAT}v-12h5v4h5v8z` }));
-}
-
-/** Half of what stands for a nest's `access`: shut, the robot may not go there. */
-function leaf(side, { bayWidth }) {
-  const width = Math.min(44, bayWidth / 2 - 5);
-  return svg(
-    "g",
-    { transform: `translate(${side * width} ${LEVEL.roof - 3}) scale(${-side} 1)` },
-    svg("rect", { class: "ov-gap", width: width + 0.5, height: 6 }),
-    svg("rect", { class: "ov-leaf", width: width - 0.5, height: 6 }),
-  );
 }

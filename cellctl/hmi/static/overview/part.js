@@ -1,14 +1,16 @@
 // A part, wherever it is: its number inside, its condition as its fill, and doubt as an amber halo.
 
 import { setAttributes, setText, svg } from "../dom.js";
-import { capitalise, spellCondition } from "../words.js";
+import { capitalise, spellCondition, spellOperations } from "../words.js";
 
 /** Centred on its parent's origin. */
 export function drawPart() {
   const number = svg("text", { class: "ov-number", y: 0.5 });
+  const details = svg("title");
   const element = svg(
     "g",
     "ov-part",
+    details,
     svg("rect", { class: "ov-halo", x: -27, y: -23, width: 54, height: 46, rx: 10 }),
     svg("rect", { class: "ov-body", x: -20, y: -16, width: 40, height: 32, rx: 4 }),
     number,
@@ -21,6 +23,7 @@ export function drawPart() {
     const unlisted = !part && place?.kind === "nest" && place.sensed;
     const digits = String(part?.id ?? "");
     setText(number, digits.length > 5 ? `…${digits.slice(-4)}` : digits);
+    setText(details, part ? [`Part ${part.id}, ${spellCondition(part.condition)}`, spellOperations(part)].filter(Boolean).join(". ") : "");
     setAttributes(number, { "font-size": [17, 17, 17, 15, 12][digits.length] ?? 10 });
     setAttributes(element, { "data-condition": part?.condition ?? (unlisted ? "unlisted" : "none") });
     element.classList.toggle("doubtful", inDoubt(place));
@@ -32,9 +35,12 @@ export function drawPart() {
 /**
  * The places by name, with a part in mid-handover where the jaws show it to be. The ledger moves it
  * only at the proof, which comes after the lift. A part in doubt stays where the ledger has it.
+ * The ledger also calls a part suspect until its machine is seen to start. That is normal for the
+ * nests in `starting`, so their parts are drawn as in process.
  */
-export function asDrawn(places) {
-  const drawn = new Map(places.map((place) => [place.name, place]));
+export function asDrawn(places, starting) {
+  const begun = (place) => ({ ...place, part: { ...place.part, condition: "in_process" } });
+  const drawn = new Map(places.map((place) => [place.name, place.part?.begun && starting.includes(place.name) ? begun(place) : place]));
   for (const giver of places) {
     const taker = drawn.get(giver.part?.toward);
     if (!taker || taker.part || inDoubt(giver)) continue;
@@ -46,12 +52,18 @@ export function asDrawn(places) {
   return drawn;
 }
 
+/** Between two machines, the latest operation says more than "in process". */
+function spellProgress({ condition, operations = [], begun }) {
+  const between = condition === "in_process" && operations.length > 0 && !begun;
+  return between ? `${operations[operations.length - 1]} done` : spellCondition(condition);
+}
+
 export const inDoubt = (place) => Boolean(place?.problem || place?.part?.uncertain || place?.part?.question);
 
 /** "Part 7, raw", or what there is to say of a place without one. `brief` leaves out "Part 7". */
 export function describeContents(place, { brief = false } = {}) {
   const part = place?.part;
-  const known = place?.unproved ? "arriving" : part && `${spellCondition(part.condition)}${part.question ? "?" : ""}`;
+  const known = place?.unproved ? "arriving" : part && `${spellProgress(part)}${part.question ? "?" : ""}`;
   const condition = part?.uncertain ? "uncertain" : known;
   if (part) return brief ? capitalise(condition) : `Part ${part.id}, ${condition}`;
   if (place?.problem) return "Not settled";

@@ -3,7 +3,7 @@
 import { ask } from "../../dialog.js";
 import { fill, html, syncList } from "../../dom.js";
 import { commandButton, setCommand } from "../../send.js";
-import { capitalise, spellCondition } from "../../words.js";
+import { capitalise, spellCondition, spellOperations } from "../../words.js";
 
 const CONDITIONS = ["raw", "in_process", "finished", "suspect"];
 
@@ -23,7 +23,7 @@ export function createParts() {
 }
 
 function createRow() {
-  const facts = html("div", null, html("strong", "part"), html("p", "hint"), html("p", "problem"));
+  const facts = html("div", null, html("strong", "part"), html("p", "hint"), html("p", "hint operations"), html("p", "problem"));
   return html("li", null, facts, commandButton({ label: "Correct", role: "engineer" }));
 }
 
@@ -31,6 +31,7 @@ function showRow(row, { part, label, kind }) {
   fill(row, {
     ".part": `Part ${part.id}, ${spellCondition(part.condition)}`,
     ".hint": kind === "former" ? `${label}, which is no longer in the map` : capitalise(label),
+    ".operations": spellOperations(part),
     ".problem": part.question ? `In question: ${part.question}` : part.uncertain ? "Its place is uncertain" : "",
   });
   setCommand(row.querySelector("button"), { onPress: () => askForCondition(part) });
