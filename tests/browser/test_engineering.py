@@ -73,6 +73,30 @@ def test_an_injected_failure_is_felt_by_the_cell_until_it_is_repaired(cell, pane
 
 
 @pytest.mark.slow
+def test_a_machine_is_worked_by_its_own_buttons_and_can_be_made_to_fail(run_cell, panel):
+    cell = run_cell(EXAMPLES["tending"].io_map)
+    cell.do("mode", mode="manual")
+    page = panel(cell, "engineer", "manual")
+    buttons = page.get_by_label("Machines").locator("button.moves[data-steady]")
+    expect(buttons).to_have_text(
+        ["Open the door of the lathe", "Shut the door of the lathe", "Start the lathe"]
+    )
+    expect(page.get_by_label("Outputs", exact=True)).to_be_hidden()
+    button(page, "Start the lathe").click()
+    expect(page.locator("#notice")).to_contain_text("The lathe has no part")
+    button(page, "Open the door of the lathe").click()
+    visit(page, "")
+    expect(page.locator(".ov-machine")).to_have_attribute("data-door", "open")
+
+    visit(page, "simulation")
+    page.get_by_role("combobox", name="Failure").select_option("machine_alarm")
+    button(page, "Inject").click()
+    expect(button(page, "Clear the alarm of the lathe")).to_be_visible()
+    visit(page, "")
+    expect(page.locator(".ov-alarm")).to_be_visible()
+
+
+@pytest.mark.slow
 def test_the_gantry_presets_place_a_part_and_stop_at_the_grip_check(run_cell, panel):
     cell = run_cell(EXAMPLES["gantry"].io_map)
     page = panel(cell, "engineer", "gantry")

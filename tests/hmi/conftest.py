@@ -93,7 +93,8 @@ class FakeBackend:
         return {name: self.cell.signals[name] for name in names}
 
     def manual(self):
-        lists = {name: [] for name in ("modes", "program", "moves", "jaws", "forceable")}
+        groups = ("modes", "program", "moves", "jaws", "machines", "forceable")
+        lists = {name: [] for name in groups}
         return ManualStatus(**lists, outputs={}, force_refusal="Go to Manual mode first")
 
     def memory(self):

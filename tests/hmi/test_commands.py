@@ -99,8 +99,13 @@ async def test_the_layout_describes_the_lathe_cell_and_names_no_host(viewer, bac
     backend.map = parse_map(EXAMPLES["tending"].map_text(None), EXAMPLES["tending"].io_map)
     response = await viewer.get("/api/map")
     layout = response.json()
-    [lathe] = [station for station in layout["stations"] if station["machine"]]
-    assert (lathe["nests"][0]["pick"], lathe["nests"][0]["via"]) == ("chuck_at", ["lathe_door"])
+    [chuck] = [station for station in layout["stations"] if station["machine"]]
+    assert (chuck["nests"][0]["name"], chuck["nests"][0]["pick"]) == ("chuck", "chuck_at")
+    assert layout["machines"] == [
+        {"name": "lathe", "label": "lathe", "operation": "lathe", "nests": ["chuck"]}
+        | {"inside": ["chuck_at", "chuck_front"], "outside": "lathe_door"}
+        | {"door": True, "robot_clear": True}
+    ]
     signals = {signal["name"]: signal for signal in layout["signals"]}
     flags = [
         [signals[n][k] for k in ("output", "bit", "handshake")]

@@ -6,8 +6,9 @@ from cellctl.hmi.aside import history, sentences
 from cellctl.journal import AuditRecord, Filter
 from cellctl.model.commands import COMMANDS
 from cellctl.model.steps.events import Kind
+from tests.engine.manual.test_manual import do, example
 from tests.journal.story import NOON, Story, service, sql, write
-from tests.support import Rig
+from tests.support import TENDING, Rig, cell_map
 
 
 def trail(path, **wanted):
@@ -78,6 +79,19 @@ def test_a_move_is_carried_out_only_if_it_finished(tmp_path):
     assert [(each["answer"], each["ran_as"]) for each in trail(path, text="move")] == expected
     sql(path, "DELETE FROM events WHERE cycle IS NOT NULL AND kind != 'command'")  # as if pruned
     assert [(each["answer"], each["ran_as"]) for each in trail(path, text="move")] == expected
+
+
+def test_working_a_machine_is_told_by_what_it_does(tmp_path):
+    rig = example(TENDING)
+    for is_open in True, False:
+        assert do(rig, "set_output", output="open_door", value=is_open) is None
+    rig.write_journal(path := tmp_path / "cell.db")
+    said = [each["sentence"].partition(" asked to ")[2] for each in trail(path, text="door")]
+    assert said == ["open the door of the lathe.", "shut the door of the lathe."]
+    args = {"output": "cycle_start", "value": True}
+    start = AuditRecord(1, NOON, None, "eve", "set_output", args, None)
+    machines = cell_map(path=TENDING).machines.values()
+    assert sentences.sentence(start, machines) == "eve asked to start the lathe."
 
 
 def command(story, name, **args):

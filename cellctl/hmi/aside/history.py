@@ -5,15 +5,20 @@ Each returns None for what the journal does not have.
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from cellctl.config import MapError, parse_map
 from cellctl.hmi.aside import sentences
 from cellctl.hmi.layout import layout_of
 from cellctl.journal import AuditRecord, CycleRecord, FaultRecord, Filter, History, PrunedError
 from cellctl.model.cellmap import CellMap
+from cellctl.model.commands import SetOutput
+from cellctl.model.equipment import Machine
 from cellctl.proving.playback.building import Band, Extent, Playback, play_back
 from cellctl.proving.playback.thinning import thin
 from cellctl.proving.playback.traces import Trace
@@ -42,7 +47,7 @@ def audit(journal: Path, limit: int, before: int | None, wanted: Filter) -> dict
         found = history.audit(
             limit + 1, before, _with_edges(history, wanted), sentences.actions_saying
         )
-        shown = [_entry(record, history.cycle_of(record)) for record in found[:limit]]
+        shown = [_entry(history, record) for record in found[:limit]]
         return {"audit": shown, **_page(history, found, limit)}
 
 
@@ -58,12 +63,27 @@ def _with_edges(history: History, wanted: Filter) -> Filter:
     return replace(wanted, edges=tuple(datetime.fromtimestamp(at_s, UTC) for at_s in edges_s))
 
 
-def _entry(record: AuditRecord, ran_as: CycleRecord | None) -> dict[str, Any]:
+def _entry(history: History, record: AuditRecord) -> dict[str, Any]:
+    ran_as = history.cycle_of(record)
+    machines = _machines_in(history, ran_as) if ran_as and record.action == SetOutput.name else ()
     return {each.name: getattr(record, each.name) for each in fields(record)} | {
-        "sentence": sentences.sentence(record),
+        "sentence": sentences.sentence(record, machines),
         "answer": sentences.answer(record, ran_as),
         "ran_as": ran_as and ran_as.id,
     }
+
+
+def _machines_in(history: History, cycle: CycleRecord) -> tuple[Machine, ...]:
+    """By the map as it was then, in which an output may have had another use than now."""
+    with suppress(PrunedError, DamagedError, MapError):
+        if recording := history.recording(cycle.id):
+            return _machines_of(recording.run.map_text, recording.run.map_path)
+    return ()
+
+
+@lru_cache(maxsize=8)
+def _machines_of(map_text: str, map_path: str) -> tuple[Machine, ...]:
+    return tuple(parse_map(map_text, Path(map_path)).machines.values())
 
 
 def _page(

@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections.abc import Iterable
 from string import Formatter
 from typing import Any
 
 from cellctl.journal import AuditRecord, CycleRecord
 from cellctl.journal.audit_trail import RESTART, RUN_AS_CYCLES
+from cellctl.model.equipment import Machine
 from cellctl.model.signals import show
 
 # Each sentence follows its user's name. A piece in brackets is left out if it lacks a value.
@@ -91,9 +93,12 @@ _CUT_SHORT = {
 }
 
 
-def sentence(entry: AuditRecord) -> str:
+def sentence(entry: AuditRecord, machines: Iterable[Machine] = ()) -> str:
+    """With the machines of its time, setting an output of theirs is told by what that does."""
     values = _values(entry)
-    if entry.user and entry.action in _OF_USERS:
+    if deed := _to_a_machine(entry, machines):
+        said = f"{_subject(entry)} asked to {deed}."
+    elif entry.user and entry.action in _OF_USERS:
         said = f"{_subject(entry)} {_fill(_OF_USERS[entry.action], values)}"
     elif entry.action in _OF_NOBODY:
         said = _fill(_OF_NOBODY[entry.action], values)
@@ -128,6 +133,16 @@ def actions_saying(word: str) -> tuple[list[str], list[str]]:
         ]
 
     return among(_OF_USERS), among(_OF_NOBODY)
+
+
+def _to_a_machine(entry: AuditRecord, machines: Iterable[Machine]) -> str | None:
+    output, is_on = entry.args.get("output"), entry.args.get("value")
+    for machine in machines:
+        if machine.door and output == machine.door.open:
+            return f"{'open' if is_on else 'shut'} the door of the {machine.label}"
+        if output == machine.start and is_on:
+            return f"start the {machine.label}"
+    return None
 
 
 def _subject(entry: AuditRecord) -> str:

@@ -77,19 +77,21 @@ function createProgram(layout) {
   };
 }
 
-function whatNext({ next_action, unit_mode }, controls, { robot_leads }) {
+function whatNext({ next_action, unit_mode }, controls, { robot_leads, machines }) {
   if (next_action) return `Next step: ${next_action}`;
   if (roleRefusal("engineer")) return "Only an engineer can use Manual mode.";
-  const singly = robot_leads ? "outputs" : "robot, jaws and outputs";
+  const others = [!robot_leads && "robot, jaws", machines.length > 0 && "machines"].filter(Boolean).join(", ");
+  const singly = others ? `${others} and outputs` : "outputs";
   if (unit_mode !== "manual") return `Choose Manual to step the program, or to work the ${singly} singly.`;
   return sharedRefusal(controls) || "Striped buttons move the machine at one press.";
 }
 
 export async function open(root, { layout, closed }) {
   const [program, moves, jaws] = [createProgram(layout), createMoves(layout), createGroup("Jaws")];
+  const machines = createGroup("Machines");
   const outputs = createOutputs(layout, singleAction);
   const problem = html("p", { class: "empty", hidden: true });
-  const groups = html("div", { class: "groups", hidden: true }, program.element, moves.element, jaws.element, outputs.element);
+  const groups = html("div", { class: "groups", hidden: true }, program.element, moves.element, jaws.element, machines.element, outputs.element);
   if (layout.robot_leads) program.element.after(html("p", "card quiet pendant", PENDANT));
   root.append(problem, groups);
   let [status, manual, asked] = [null, null, null];
@@ -99,6 +101,7 @@ export async function open(root, { layout, closed }) {
     program.show(manual, status);
     moves.show(manual.moves, status);
     jaws.show(layout.robot_leads ? [] : manual.jaws);
+    machines.show(manual.machines);
     outputs.show(manual.outputs, status);
   }
 
