@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from cellctl.journal.tally import BUCKET_S, Lull, Measure, Sums, Tally, add_up
+from cellctl.journal.tally import BUCKET_S, Lull, Sums, Tally, add_up
 from cellctl.model.errors import InputError
 from cellctl.reports.drift import find_drift
-from cellctl.reports.figures import figures
+from cellctl.reports.figures import figures, name_the_cell
 from cellctl.reports.ideal import add_ideal_time
 from cellctl.reports.period import edges
 from cellctl.reports.plant_time import OUTSIDE, Window
@@ -79,10 +79,12 @@ def _gather(site: Site, query: Query, now_us: int | None) -> tuple[list[_Piece],
     starts = [window.from_s for window in windows]
     for start_s, sums in tally.buckets(from_s, to_s):
         add_up(pieces[bisect_right(starts, start_s) - 1].sums, sums)
-    for lull in [*tally.lulls(from_s, to_s), still]:
+    for lull in [*tally.lulls(from_s, to_s), still, *tally.of_machines(still)]:
         first = max(0, bisect_right(starts, lull.from_us // _US) - 1)
         for piece in pieces[first : bisect_right(starts, lull.to_us // _US)]:
             _add_lull(piece, lull)
+    for piece in pieces:
+        name_the_cell(piece.sums, site.name)
     return pieces, {"from": clock.show(from_s), "to": clock.show(to_s)}
 
 
@@ -90,9 +92,7 @@ def _add_lull(piece: _Piece, lull: Lull) -> None:
     window = piece.window
     time_us = min(lull.to_us, window.to_s * _US) - max(lull.from_us, window.from_s * _US)
     if time_us > 0:
-        add_up(piece.sums, {Measure.TIME: {lull.activity: time_us}})
-        if lull.fault:
-            add_up(piece.sums, {Measure.LOST: {lull.fault: time_us}})
+        add_up(piece.sums, lull.sums(time_us))
 
 
 def _total(pieces: Sequence[_Piece]) -> Sums:

@@ -1,24 +1,33 @@
 """From the sums of a stretch of time to its figures. What cannot be known is None."""
 
 from collections import defaultdict
+from operator import itemgetter
 from typing import Any
 
-from cellctl.journal.tally import Activity, Measure, Sums
+from cellctl.journal.tally import PLANNED, Activity, Duty, Measure, Sums
 from cellctl.reports.distribution import Distribution
 
 IDEAL = "ideal"  # a measure that only reports add: the ideal milliseconds of completed cycles
-_PLANNED = (Activity.RUNNING, Activity.STARVED, Activity.BLOCKED, Activity.FAULTED, Activity.HELD)
 
 
 def figures(sums: Sums, *, histograms: bool = False) -> dict[str, Any]:
     sums = defaultdict(dict, sums)
     return {
         "oee": _oee(sums),
+        "machines": _machines(sums),
         "faults": _faults(sums),
         "picks": _picks(sums),
         "times": _times(sums, histograms),
         "acknowledge": _acknowledge(sums, histograms),
     }
+
+
+def name_the_cell(sums: Sums, cell: str) -> None:
+    """Put a NUL and the cell after each machine's name, since two cells may each have a lathe."""
+    for name in _under(sums, Measure.MACHINE):
+        sums[f"{Measure.MACHINE}{name}\0{cell}"] = sums.pop(Measure.MACHINE + name)
+    if starts := sums.get(Measure.STARTS):
+        sums[Measure.STARTS] = {f"{name}\0{cell}": count for name, count in starts.items()}
 
 
 def _share(part: float, whole: float) -> float | None:
@@ -35,7 +44,7 @@ def _oee(sums: Sums) -> dict[str, Any]:
         name: sums[Measure.PARTS].get(name, 0) for name in ("delivered", "rejected", "removed")
     }
     running_ms, ideal_ms = time_ms[Activity.RUNNING], sum(sums[IDEAL].values())
-    planned_ms = sum(time_ms[each] for each in _PLANNED)
+    planned_ms = sum(time_ms[each] for each in PLANNED)
     availability = _share(running_ms, planned_ms)
     performance = _share(ideal_ms, running_ms) if ideal_ms else None
     quality = _share(parts["delivered"], sum(parts.values()))
@@ -53,6 +62,27 @@ def _oee(sums: Sums) -> dict[str, Any]:
         "cycles": {"completed": 0} | dict(sorted(sums[Measure.CYCLES].items())),
         "parts": parts,
     }
+
+
+def _machines(sums: Sums) -> list[dict[str, Any]]:
+    rows = []
+    for key, time_us in _under(sums, Measure.MACHINE).items():
+        machine, _, cell = key.partition("\0")
+        ran_us, waited_us = time_us.get(Duty.RAN, 0), time_us.get(Duty.WAITED, 0)
+        planned_us, cycles = sum(time_us.values()), sums[Measure.STARTS].get(key, 0)
+        rows.append(
+            {
+                "cell": cell,
+                "machine": machine,
+                "utilisation": _rounded(_share(ran_us, planned_us)),
+                "cycles": cycles,
+                "planned_s": round(planned_us / 1e6, 3),
+                "ran_s": round(ran_us / 1e6, 3),
+                "waited_s": round(waited_us / 1e6, 3),
+                "waited_per_cycle_s": round(waited_us / cycles / 1e6, 3) if cycles else None,
+            }
+        )
+    return sorted(rows, key=itemgetter("cell", "machine"))
 
 
 def _named(key: str) -> dict[str, Any]:

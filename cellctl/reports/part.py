@@ -34,7 +34,8 @@ def part_report(
         }
         for entry in entries
     ]
-    state = {name: latest.get(name) for name in ("owner", "condition", "uncertain")}
+    names = ("owner", "condition", "uncertain", "operations", "begun")
+    state = {name: latest.get(name) for name in names}
     return heading([site]) | {
         "cells": [site.to_json(now_us)],
         "part": {"id": part, **state, "history": history},
@@ -54,8 +55,13 @@ def _tell(site: Site, entry: PartEntry) -> str:
         reason = f": {data['reason']}" if data["reason"] else ""
         result = data["result"] if data["result"] == "failed" else f"was {data['result']}"
         return f"The {data['proof']} proof {result}{reason}"
-    condition = f"{data['condition']}, uncertain" if data["uncertain"] else data["condition"]
-    return f"{_whereabouts(site, data)} ({condition}): {data['reason']}"
+    facts = (
+        data["condition"],
+        data["uncertain"] and "uncertain",
+        data["operations"] and f"through {' and '.join(data['operations'])}",
+        data["begun"] and f"{data['begun']} begun",
+    )
+    return f"{_whereabouts(site, data)} ({', '.join(filter(None, facts))}): {data['reason']}"
 
 
 def _whereabouts(site: Site, data: dict[str, Any]) -> str:

@@ -46,7 +46,11 @@ def _concerns(
     if fault["code"] == "custody_uncertain":
         return bool(custody.get("uncertain") or custody.get("toward"))
     signals = set(fault["signals"])
-    if named := {name for name, place in cellmap.places.items() if signals & _signals_of(place)}:
+    named = {name for name, place in cellmap.places.items() if signals & _signals_of(place)}
+    for machine in cellmap.machines.values():
+        if signals & {machine.running, machine.complete, machine.alarm}:
+            named |= {nest.name for nest in machine.nests}
+    if named:
         return bool(named & here)
     if fault["code"] in _OF_THE_WORK:
         return handled or bool(here & cellmap.grippers.keys())

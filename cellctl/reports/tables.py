@@ -7,6 +7,7 @@ Row: TypeAlias = dict[str, Any]  # by column; a name ends in its unit, and a sha
 _Figures: TypeAlias = dict[str, Any]
 
 _SPREAD = ("count", "mean_s", "min_s", "p10_s", "p50_s", "p90_s", "p99_s", "max_s")
+_MACHINE_TIMES = ("planned", "ran", "waited")
 _CYCLE_TIMES = {"cycle": "cycle, running", "waited": "cycle, waiting", "held": "cycle, held"}
 
 
@@ -86,6 +87,18 @@ def _oee(figures: _Figures) -> Iterator[Row]:
     yield _shares(oee) | minutes | cycles | oee["parts"]
 
 
+def _machines(figures: _Figures) -> Iterator[Row]:
+    for each in figures["machines"]:
+        yield {
+            "of": each["cell"],
+            "machine": each["machine"],
+            "utilisation_pct": _pct(each["utilisation"]),
+            "cycles": each["cycles"],
+            **{f"{name}_min": round(each[f"{name}_s"] / 60, 3) for name in _MACHINE_TIMES},
+            "waited_per_cycle_s": each["waited_per_cycle_s"],
+        }
+
+
 def _faults(figures: _Figures) -> Iterator[Row]:
     faults = figures["faults"]
     for rank, fault in enumerate(faults["by_minutes_lost"], 1):
@@ -143,6 +156,7 @@ def _part(report: _Figures) -> Iterator[Row]:
 _GROUPED: dict[str, Callable[[_Figures], Iterator[Row]]] = {
     "summary": _summary,
     "oee": _oee,
+    "machines": _machines,
     "faults": _faults,
     "picks": _picks,
     "times": _times,

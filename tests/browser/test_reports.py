@@ -97,7 +97,7 @@ def give_it_two_days(cell):
         for user in users:
             story.journal.add_user(user.name, user.role, user.password_hash)
         for number in 1, 2, 3, 4:
-            story.begin().fault(f"Trouble {number}").close(number)
+            story.begin().machine(number == 2).fault(f"Trouble {number}").close(number)
             story.part(number, None, "delivered", condition="suspect" if number > 2 else "finished")
             story.end().wait(12 * 60)
         story.flush()
@@ -109,6 +109,8 @@ def test_a_shifts_total_leads_to_its_own_cycles_faults_and_rejects(cell, panel):
     shifts = 'reports: {time_zone: UTC, shifts: {night: {start: "22:00", end: "06:00"}}}'
     with restarted(cell, "\nsim:\n", f"\n{shifts}\nsim:\n") as later:
         page = panel(later, "viewer", "reports")
+        machines = page.locator("[data-section=machines] .figures strong")
+        expect(machines).to_have_text(["33.3%", "1", "24.0 h", "24.0 h"])  # of 36 hours
         page.get_by_label("Group by").select_option(label="Shift")
         total = page.locator(".groups li.total", has_text="All night")
         records = page.locator(".records > li")

@@ -11,7 +11,8 @@ def test_the_plant_reports_what_each_journal_does(tmp_path, plant_url, drain, cl
         path = tmp_path / f"{name}.db"
         story = Diary(path, cell=name)
         with closing(story.journal):
-            story.state("execute").fault(AWKWARD).state("held", 12).acknowledge(1).state("execute")
+            story.machine(False).state("execute").machine(True, 8).machine(False)
+            story.fault(AWKWARD).state("held", 12).acknowledge(1).state("execute")
             for part in range(1, 21):
                 story.begin().tell(Kind.STROKE, jaws="jaws", action="grip", took_ms=100)
                 story.pick(part, "secure").wait(1).end()
@@ -26,4 +27,6 @@ def test_the_plant_reports_what_each_journal_does(tmp_path, plant_url, drain, cl
     lost = [(each["label"], each["faults"]["lost_min"]) for each in both["groups"]]
     assert (lost, both["faults"]["lost_min"]) == ([("lathe-1", 12), ("mill", 12)], 24)
     assert (both["oee"]["time_s"]["held"], both["oee"]["time_s"]["service_off"]) == (720, 7200)
+    lathes = [(m["cell"], m["cycles"], m["ran_s"], m["waited_s"]) for m in both["machines"]]
+    assert lathes == [("lathe-1", 1, 480, 1200), ("mill", 1, 480, 1200)]
     assert "name the cell" in cli("report", "--part", "2", "--db", plant_url).refusal

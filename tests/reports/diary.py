@@ -76,6 +76,9 @@ class Diary:
         part = Part(number, owner, **fields).to_json()
         return self.tell(Kind.CUSTODY, **part, change=Change(change), reason="in any words")
 
+    def machine(self, running, minutes=0, name="lathe"):
+        return self.tell(Kind.MACHINE, machine=name, running=running).wait(minutes)
+
     def pick(self, number, *results):
         """One handover from the infeed, with these verdicts."""
         self.part(number, "infeed", "offered", toward="gripper")

@@ -16,6 +16,7 @@ from cellctl.reports.tables import Row, section_rows
 _TITLES = {
     "summary": "Summary",
     "oee": "Availability, performance and quality",
+    "machines": "Machines, and their waits for the robot",
     "faults": "Faults",
     "picks": "Picks",
     "times": "Cycle and phase times, with holds apart",
@@ -24,7 +25,7 @@ _TITLES = {
     "drift": "Drift",
     "part": "One part's history",
 }
-_FIGURES = {"oee", "faults", "picks", "times", "acknowledge", "drift"}
+_FIGURES = {"oee", "machines", "faults", "picks", "times", "acknowledge", "drift"}
 _BAR = 40  # characters
 
 
@@ -69,7 +70,7 @@ def _text(made: dict[str, Any], section: str | None) -> list[str]:
     if made["by"]:
         lines += _section("summary", section_rows(made, "summary"))
     for name in _TITLES:
-        if name in _FIGURES:
+        if name in _FIGURES and (name != "machines" or made["machines"]):
             lines += _section(name, section_rows(made | {"by": None}, name))
     return lines
 

@@ -10,9 +10,10 @@ from sqlalchemy import Connection, func, select
 from cellctl.journal.records import EventRecord
 from cellctl.journal.tables import cycles, lulls, rejects, runs, tallies, wear
 from cellctl.journal.tally.fates import follow_part
+from cellctl.journal.tally.lulls import machine_activities
 from cellctl.journal.tally.parts import Line, add_lines
 from cellctl.journal.tally.progress import Progress
-from cellctl.journal.tally.standing import Activity, fault_key
+from cellctl.journal.tally.standing import Activity, Duty, fault_key
 from cellctl.journal.tally.sums import BUCKET_S, CLOCK_JITTER_S, Measure, add_up, rounded_ms
 from cellctl.model.faults import Reaction
 from cellctl.model.parts.part import Change
@@ -53,10 +54,12 @@ class TallyKeeper:
             case Kind.FAULT_ACKNOWLEDGED:
                 self._acknowledge(str(data["fault"]))
             case Kind.CUSTODY:
-                self._note(event, data["id"], "owner", "toward", "condition", "uncertain", "reason")
+                self._note_custody(event)
                 self._move_part(data, event.at)
             case Kind.PROOF:
                 self._note(event, data["part"], "proof", "result", "reason")
+            case Kind.MACHINE if data["running"]:
+                self._count_start(data["machine"])
         if progress.standing.producing:
             self._measure(event.kind, data)
         progress.standing.follow(event.kind, data)
@@ -117,16 +120,19 @@ class TallyKeeper:
         if activity in (Activity.STARVED, Activity.BLOCKED):
             progress.phase_waited_us += time_us
         if time_us > _BUCKET_US:  # a weekend is then one row, and not a thousand
-            self._lull(event, at_us + time_us, activity)
+            for each in activity, *machine_activities(progress.standing):
+                self._lull(event, at_us + time_us, each)
             return
         first_us = min(time_us, _BUCKET_US - at_us % _BUCKET_US)
         for begin_us, share_us in (at_us, first_us), (at_us + first_us, time_us - first_us):
             if share_us:
                 self._add(Measure.TIME, activity, share_us, begin_us)
+                for machine, duty in progress.standing.duties.items():
+                    self._add(Measure.MACHINE + machine, duty, share_us, begin_us)
             if share_us and activity is Activity.FAULTED:
                 self._add(Measure.LOST, progress.standing.culprit, share_us, begin_us)
 
-    def _lull(self, event: int, until_us: int, activity: Activity) -> None:
+    def _lull(self, event: int, until_us: int, activity: str) -> None:
         fault = self._progress.standing.culprit if activity is Activity.FAULTED else None
         times = {"from_us": self._progress.at_us, "to_us": until_us}
         row = {"cell": self._cell, "event": event, **times, "activity": activity, "fault": fault}
@@ -187,6 +193,17 @@ class TallyKeeper:
     def _note(self, event: EventRecord, part: int, *names: str) -> None:
         when = [event.id, self._progress.at_us // 1000, event.cycle]
         self._lines[part].append([*when, event.kind, *(event.data[name] for name in names)])
+
+    def _note_custody(self, event: EventRecord) -> None:
+        names = ["owner", "toward", "condition", "uncertain", "reason"]
+        if event.data.get("operations") or event.data.get("begun"):  # older events lack both
+            names += ["operations", "begun"]
+        self._note(event, event.data["id"], *names)
+
+    def _count_start(self, machine: str) -> None:
+        """One that is found running after a restart was counted when it started."""
+        if self._progress.standing.duties.get(machine) in (Duty.WAITED, Duty.STOOD):
+            self._add(Measure.STARTS, machine)
 
     def _move_part(self, part: dict[str, Any], at: datetime) -> None:
         progress, owner, number = self._progress, part["owner"], str(part["id"])

@@ -10,7 +10,8 @@ from cellctl.journal.columns import dump_json
 from cellctl.journal.tables import by_key, part_histories
 
 # Event, Unix milliseconds and cycle. Then "custody", owner, toward, condition, uncertain and
-# reason; or "proof", which proof, result and reason.
+# reason, with operations and begun if the part has either; or "proof", which proof, result and
+# reason.
 Line: TypeAlias = list[Any]
 
 _LOAD = select(part_histories.c.history).where(by_key(part_histories))

@@ -8,20 +8,12 @@ from sqlalchemy import Connection, func, select
 
 from cellctl.journal.queries import clamp, highest
 from cellctl.journal.tables import cells, comments, cycles, faults, lulls, runs, tallies, wear
+from cellctl.journal.tally.lulls import Lull, machine_activities
 from cellctl.journal.tally.parts import read_lines
 from cellctl.journal.tally.progress import Progress
 from cellctl.journal.tally.standing import Activity
 from cellctl.journal.tally.sums import BUCKET_S, Sums
 from cellctl.model.parts.part import EXCEPTION_ROUTE
-
-
-class Lull(NamedTuple):
-    """A stretch with no event, which is in no bucket."""
-
-    from_us: int
-    to_us: int
-    activity: str
-    fault: str | None  # the one that is charged for it
 
 
 class RunCycles(NamedTuple):
@@ -48,9 +40,14 @@ class PartEntry(NamedTuple):
 
 
 _FIELDS = {
-    "custody": ("owner", "toward", "condition", "uncertain", "reason"),
+    "custody": ("owner", "toward", "condition", "uncertain", "reason", "operations", "begun"),
     "proof": ("proof", "result", "reason"),
 }
+
+
+def _named(kind: str, values: list[Any]) -> dict[str, Any]:
+    unworked = {"operations": [], "begun": ""} if kind == "custody" else {}
+    return unworked | dict(zip(_FIELDS[kind], values, strict=False))
 
 
 class Tally:
@@ -101,6 +98,11 @@ class Tally:
         fault = progress.standing.culprit if activity is Activity.FAULTED else None
         return Lull(progress.at_us, progress.at_us + time_us, activity, fault)
 
+    def of_machines(self, open_lull: Lull) -> list[Lull]:
+        """Return what the machines have done since the last event."""
+        activities = machine_activities(self._progress.standing)
+        return [open_lull._replace(activity=each, fault=None) for each in activities]
+
     def extent_s(self) -> tuple[int, int] | None:
         """Return two times between which everything lies but the open lull."""
         times = [int(bucket) for bucket in self._progress.pending]
@@ -148,7 +150,7 @@ class Tally:
         """Return what happened to a part, the faults raised during its stay, and their comments."""
         lines = read_lines(self._connection, self.cell, clamp(part))
         entries = [
-            PartEntry(event, at_ms, cycle, kind, dict(zip(_FIELDS[kind], values, strict=True)))
+            PartEntry(event, at_ms, cycle, kind, _named(kind, values))
             for event, at_ms, cycle, kind, *values in lines
         ]
         if not entries:

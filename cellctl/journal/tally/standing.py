@@ -24,6 +24,17 @@ class Activity(StrEnum):
     SERVICE_OFF = "service_off"
 
 
+PLANNED = (Activity.RUNNING, Activity.STARVED, Activity.BLOCKED, Activity.FAULTED, Activity.HELD)
+
+
+class Duty(StrEnum):
+    """What a machine does in planned time. Journals store these."""
+
+    RAN = "ran"
+    WAITED = "waited"  # for the robot: it stood still while the cell ran
+    STOOD = "stood"  # while the cell was suspended, faulted or held
+
+
 def fault_key(fault: dict[str, Any]) -> str:
     return f"{fault['code']} {fault['message']}"
 
@@ -39,6 +50,7 @@ class Standing:
     faults: dict[str, str] = field(default_factory=dict)  # the open ones but warnings; keys by id
     culprit: str = ""  # the first-out of the latest stoppage, until a cycle completes
     down: bool = False  # that stoppage goes on
+    machines: dict[str, bool] = field(default_factory=dict)  # whether each runs, once this run says
 
     @property
     def activity(self) -> Activity:
@@ -54,8 +66,17 @@ class Standing:
     def producing(self) -> bool:
         return not (self.manual or self.recovering)
 
+    @property
+    def duties(self) -> dict[str, Duty]:
+        """By machine. Outside planned time there are none."""
+        if not self.machines or (activity := self.activity) not in PLANNED:
+            return {}
+        still = Duty.WAITED if activity is Activity.RUNNING else Duty.STOOD
+        return {name: Duty.RAN if runs else still for name, runs in self.machines.items()}
+
     def restart(self) -> None:
         self.state, self.manual, self.recovering = "stopped", False, False
+        self.machines = {}
 
     def follow(self, kind: Kind, data: dict[str, Any]) -> None:
         match kind:
@@ -63,6 +84,8 @@ class Standing:
                 self._enter(data["state"], data.get("cause", self.lacking))
             case Kind.MODE:
                 self.manual = data["mode"] == "manual"
+            case Kind.MACHINE:
+                self.machines[data["machine"]] = data["running"]
             case Kind.COMMAND if data["name"] in RECOVERIES and data["refusal"] is None:
                 self.recovering = True
             case Kind.CYCLE_ENDED if data["outcome"] == "completed":

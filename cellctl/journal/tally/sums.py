@@ -33,6 +33,8 @@ class Measure(StrEnum):
     HELD = "held"  # a distribution: their time held, where there was any
     PHASE = "phase:"  # and a step: a distribution, less holds and time starved or blocked
     PHASE_HELD = "phase_held"  # milliseconds, by step
+    MACHINE = "machine:"  # and its name: microseconds of planned time, by Duty
+    STARTS = "starts"  # by machine, in planned time
 
 
 def add_up(total: Sums, more: Sums) -> None:

@@ -4,7 +4,17 @@ from dataclasses import dataclass
 
 GROUPINGS = ("shift", "day", "cell")
 NAMED_SHIFTS = ("this", "last")
-SECTIONS = ("summary", "oee", "faults", "picks", "times", "histograms", "acknowledge", "drift")
+SECTIONS = (
+    "summary",
+    "oee",
+    "machines",
+    "faults",
+    "picks",
+    "times",
+    "histograms",
+    "acknowledge",
+    "drift",
+)
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 DAY_MIN = 24 * 60
 GRAIN_MIN = 5  # history is summed in pieces of this length, which every time zone's offset fits

@@ -35,6 +35,7 @@ export function reportCards(report, save) {
   return [
     headline(report, links),
     card("oee", "Where the time went", timeSpent(report.oee, links), "wide"),
+    report.machines.length > 0 && card("machines", "Machines", report.machines.map((each) => machine(each, links)), "wide"),
     report.by && card("summary", `By ${report.by}`, groups(report), "wide"),
     card("faults", "Faults by minutes lost", faults(losses.filter((each) => each.lost_min), "lost_min", (each) => `${each.lost_min.toFixed(1)} min`, links)),
     card("faults", "Faults by count", faults(counts.filter((each) => each.count), "count", (each) => whole(each.count), links)),
@@ -81,6 +82,19 @@ function timeSpent(oee, links) {
   const key = ([name, seconds]) =>
     html("li", null, html("a", { href: name === "faulted" ? links.faults : links.cycles }, bar(ACTIVITIES[name], [[name, 1]], 1), html("span", null, ACTIVITIES[name]), html("strong", null, duration(seconds))));
   return [timeBar(oee), html("ul", "legend", Object.entries(oee.time_s).map(key))];
+}
+
+function machine({ machine: name, utilisation, cycles, planned_s, ran_s, waited_s, waited_per_cycle_s }, links) {
+  const named = { Utilisation: percent(utilisation), Cycles: whole(cycles), "Waited for the robot": duration(waited_s), "Wait per cycle": duration(waited_per_cycle_s) };
+  const told = `Ran ${duration(ran_s)} and waited for the robot ${duration(waited_s)}, of ${duration(planned_s)} planned`;
+  return html(
+    "div",
+    "stack",
+    html("strong", null, capitalise(name.replaceAll("_", " "))),
+    bar(told, [["running", ran_s], ["starved", waited_s]], planned_s),
+    figures("figures", Object.fromEntries(Object.entries(named).map(([label, text]) => [label, [text, links.cycles]]))),
+    quiet(`${told}.`),
+  );
 }
 
 function groups({ groups, shifts }) {
