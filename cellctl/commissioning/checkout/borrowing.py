@@ -1,8 +1,9 @@
 """Outputs that are changed for a moment, and put back whatever happens."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
+from cellctl.commissioning.checkout import interlocks
 from cellctl.commissioning.checkout.results import NoVerdictError, Result, Verdict, unassigned_hint
 from cellctl.commissioning.checkout.rig import RECONNECT_MS, Rig
 from cellctl.model.signals import Value, show
@@ -19,12 +20,31 @@ class Loan:
         self._rig = rig
         self.before = before
         self.owed: list[str] = []  # written, and not yet seen to be as it was
+        self.sent_us = 0  # the latest write, which the interlocks' readings may have delayed
+        self.refusals: dict[str, str] = {}  # why an output could not be put back
 
     def set(self, name: str, value: Value) -> None:
-        """Write once, and raise unless it reads back."""
+        """Write once if the interlocks allow it, and raise unless it reads back."""
+        interlocks.refuse_to_set(self._rig, name, value)
+        self._write(name, value)
+
+    def keep(
+        self, levels: Mapping[str, Value], ms: float, until: Callable[[], object] = lambda: False
+    ) -> bool:
+        """Wait, and raise if these levels lose an interlock. Return whether `until` ended it."""
+
+        def done() -> object:
+            for name, value in levels.items():
+                interlocks.refuse_to_keep(self._rig, name, value)
+            return until()
+
+        return self._rig.wait_until(done, ms)
+
+    def _write(self, name: str, value: Value) -> None:
         rig, fresh = self._rig, name not in self.owed
         if fresh:
             self.owed.append(name)
+        self.sent_us = rig.now_us()
         sent = rig.write(name, value)
         if fresh and sent.outcome in (Outcome.UNSENT, Outcome.REJECTED):
             self.owed.remove(name)
@@ -42,17 +62,26 @@ class Loan:
         carried = signal.to_logical(signal.to_raw(value))
         return rig.wait_until(lambda: rig.read([name])[name] == carried, _READ_BACK_MS)
 
-    def put_back(self) -> None:
+    def put_back(self, only: str | None = None) -> None:
         """What was turned on goes off first, so that two solenoids are never on together."""
         for name in sorted(self.owed, key=lambda name: bool(self.before[name])):
-            with suppress(NoVerdictError, IgnoredWriteError):
-                self._put_back(name)
+            try:
+                if only in (None, name):
+                    self._put_back(name)
+            except NoVerdictError as error:
+                self.refusals[name] = str(error)
+            except IgnoredWriteError:
+                pass
 
     def _put_back(self, name: str) -> None:
+        # As in a stop, no interlock keeps an output from its safe level.
+        is_safe = self.before[name] == self._rig.map.signals[name].on_stop
+        write = self._write if is_safe else self.set
+
         def done() -> bool:
             try:
                 self._rig.read([name])  # which proves again that this is the right device
-                self.set(name, self.before[name])
+                write(name, self.before[name])
             except NoVerdictError as error:
                 if error.result.verdict is not Verdict.NO_READING:
                     raise
@@ -98,7 +127,7 @@ def borrowed(
             if not (why := hindrance() if hindrance and loan.owed else ""):
                 loan.put_back()
             for name in before:
-                left = unreturned(name, why or "It could not be put back.")
+                left = unreturned(name, why or loan.refusals.get(name, "It could not be put back."))
                 cut_short = Result(Verdict.UNCHECKED, "Its check was cut short; it is as it was.")
                 note(name, left if name in loan.owed else cut_short)
             if loan.owed:

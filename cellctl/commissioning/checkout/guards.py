@@ -35,15 +35,6 @@ def refuse_beside_a_supervisor(rig: Rig) -> None:
         raise NoVerdictError(Verdict.REFUSED, why)
 
 
-def refuse_against_an_interlock(rig: Rig, name: str) -> None:
-    """Both directions must be allowed, since the output goes there and back."""
-    if interlock := rig.map.manual_interlocks.get(name):
-        for bit, level in (*interlock.on_if, *interlock.off_if):
-            if rig.read([bit])[bit] != level:
-                why = f"Its manual interlock needs {bit} to be {show(level)}."
-                raise NoVerdictError(Verdict.REFUSED, why)
-
-
 def refuse_with_a_part(rig: Rig, jaws: Jaws) -> None:
     read = rig.read(jaws.signals.values())
     if not _is_empty(jaws, {key: read[name] for key, name in jaws.signals.items()}):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from cellctl.commissioning.checkout import guards
+from cellctl.commissioning.checkout import guards, interlocks
 from cellctl.commissioning.checkout.borrowing import Note, borrowed
 from cellctl.commissioning.checkout.dialogue import Engineer
 from cellctl.commissioning.checkout.points import Point
@@ -29,7 +29,7 @@ def check_output(rig: Rig, engineer: Engineer, point: Point, note: Note, pulse_m
     with borrowed(rig, {name: before}, note) as loan:
         began_us = rig.now_us()
         loan.set(name, value)
-        rig.wait(pulse_ms)
+        loan.keep({name: value}, pulse_ms)
         rig.read([name], since_us=began_us)
     did = f"go {show(value)} and back"
     return what_was_seen(rig.map, engineer, point, f"Did {point.label} {did}, and nothing else?")
@@ -75,7 +75,7 @@ def what_was_seen(cellmap: CellMap, engineer: Engineer, point: Point, question: 
 def _cleared(rig: Rig, point: Point) -> Value:
     """Return the output's value, if nothing forbids writing it."""
     guards.refuse_beside_a_supervisor(rig)
-    guards.refuse_against_an_interlock(rig, point.name)
+    interlocks.refuse_either_way(rig, point.name)
     if point.role.jaws:
         guards.refuse_with_a_part(rig, point.role.jaws)
     return rig.read([point.name])[point.name]

@@ -3,10 +3,11 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 from cellctl.model.cellmap import CellMap
-from cellctl.model.equipment import Jaws
+from cellctl.model.equipment import Jaws, Machine
 from cellctl.model.signals import Signal
 
 
@@ -75,6 +76,7 @@ def _roles(cellmap: CellMap) -> Iterator[tuple[str, Role]]:
     for nest in cellmap.nests.values():
         for name, level in nest.access:
             yield name, Role(f"access to the {nest.label}", permits=level)
+    yield from chain.from_iterable(map(_machine_roles, cellmap.machines.values()))
     for key, (off, on) in _UOP.items():
         if signal := getattr(cellmap.uop, key):
             yield signal, Role(f"UOP {key}", off + " ({})", on + " ({})")
@@ -96,6 +98,35 @@ def _roles(cellmap: CellMap) -> Iterator[tuple[str, Role]]:
                 place = nest.label.replace("{", "{{").replace("}", "}}")
                 off, on = f"Clear {{}}: empty the {place}", "Block {}: " + how.format(place)
                 yield sensor, Role(f"{nest.label}: {key}", off, on, permits=key != "doubled")
+
+
+def _machine_roles(machine: Machine) -> Iterator[tuple[str, Role]]:
+    the = f"the {machine.label}".replace("{", "{{").replace("}", "}}")
+    door, program = machine.door, machine.program
+    shut, opened = f"Shut the door of {the}", f"Open the door of {the} fully"
+    still, running = f"Have {the} stand still", f"From its own panel, have {the} run a cycle"
+    calm = f"Clear every alarm and request of {the}"
+    for name, purpose, off, on in (
+        (door.opened if door else None, "door is open", shut, opened),
+        (door.closed if door else None, "door is shut", opened, shut),
+        (machine.running, "in cycle", still, running),
+        (machine.complete, "cycle is complete", running, f"Let {the} finish its cycle"),
+        (machine.alarm, "has an alarm", calm, f"Give {the} an alarm"),
+        (machine.attention, "asks for attention", calm, f"Have {the} ask for attention"),
+    ):
+        if name:
+            permits = name not in (machine.running, machine.alarm, machine.attention)
+            yield name, Role(f"{machine.label}: {purpose}", off + " ({})", on + " ({})", permits)
+    for signal, purpose in (
+        (door.open if door else None, "opens the door"),
+        (door.close if door else None, "shuts the door"),
+        (machine.start, "starts a cycle"),
+        (machine.robot_clear, "tells it that the robot is outside"),
+        (program.select if program else None, "selects its program"),
+        (program.echo if program else None, "repeats the program's number"),
+    ):
+        if signal:
+            yield signal, Role(f"{machine.label}: {purpose}")
 
 
 def _entry(cellmap: CellMap, signal: Signal, role: Role) -> str:

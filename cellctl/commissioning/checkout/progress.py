@@ -48,7 +48,7 @@ class Progress:
 
     def note(self, name: str, result: Result) -> None:
         now = datetime.now().astimezone().isoformat(timespec="seconds")
-        self._kept[name] = _Kept(self.points[name].entry, replace(result, at=now))
+        self._kept[name] = _Kept(self.points[name].entry, replace(result, at=result.at or now))
         self.save()
 
     def save(self) -> None:

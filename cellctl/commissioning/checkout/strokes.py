@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from cellctl.commissioning.checkout import guards, timing
+from cellctl.commissioning.checkout import guards, interlocks, timing
 from cellctl.commissioning.checkout.borrowing import PUT_BACK_MS, Loan, Note, borrowed
 from cellctl.commissioning.checkout.dialogue import Engineer
 from cellctl.commissioning.checkout.outputs import jaws_warning, refuse_if_changed, what_was_seen
@@ -65,7 +65,7 @@ def _cleared(rig: Rig, jaws: Jaws, points: Sequence[Point]) -> tuple[dict[str, V
     """Return the solenoids' values and whether the jaws are shut, if nothing forbids a stroke."""
     guards.refuse_beside_a_supervisor(rig)
     for point in points:
-        guards.refuse_against_an_interlock(rig, point.name)
+        interlocks.refuse_either_way(rig, point.name)
     guards.refuse_with_a_part(rig, jaws)
     read = rig.read(jaws.signals.values())
     values = {key: read[name] for key, name in jaws.signals.items()}
@@ -95,6 +95,7 @@ class _Strokes:
             if self._start[name] != level:
                 self._began_us = rig.now_us()
                 loan.set(name, level)
+                self._began_us = loan.sent_us
         self._come_to_rest()
         rig.read(self._sensors.values(), since_us=self._began_us)
         if (arrival := self._arrival()) is None:

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from cellctl.commissioning.checkout.borrowing import IgnoredWriteError, NotPutBackError
 from cellctl.commissioning.checkout.dialogue import Engineer, QuitError
 from cellctl.commissioning.checkout.gauges import check_gauge
+from cellctl.commissioning.checkout.interlocks import interlocks_of
 from cellctl.commissioning.checkout.jaw_sensors import check_jaw_sensors
+from cellctl.commissioning.checkout.machines import (
+    check_door,
+    check_start,
+    door_switches,
+    door_valves,
+)
 from cellctl.commissioning.checkout.outputs import check_output
 from cellctl.commissioning.checkout.points import Point
 from cellctl.commissioning.checkout.progress import Progress
@@ -14,6 +21,7 @@ from cellctl.commissioning.checkout.rig import Rig
 from cellctl.commissioning.checkout.strokes import check_valve
 from cellctl.commissioning.checkout.switches import bridge, check_switch
 from cellctl.commissioning.checkout.watching import Exercise, restless
+from cellctl.model.equipment import Machine
 
 _CONNECT_MS = 30_000  # a large controller takes many seconds to list its tags
 _SOLENOIDS = ("close", "open")
@@ -33,7 +41,7 @@ class Walk:
         self._begin()
         done: set[str] = set()
         try:
-            for number, name in enumerate(names, 1):
+            for number, name in enumerate(self._in_order(names), 1):
                 if name not in done:
                     point = self._points[name]
                     heading = f"{name}: {point.signal.source} ({point.role.name})"
@@ -42,6 +50,15 @@ class Walk:
                     done.update(self._visit(point))
         except (QuitError, NotPutBackError):
             return
+
+    def _in_order(self, names: Sequence[str]) -> list[str]:
+        """A door's switches wait for its stroke to prove them, and a start relies on the rest."""
+        late: dict[str, int] = {}
+        for machine in self._rig.map.machines.values():
+            if machine.door and set(names) & set(door_valves(machine.door)):
+                late |= dict.fromkeys(door_switches(machine.door).values(), 1)
+            late[machine.start] = 2
+        return sorted(names, key=lambda name: late.get(name, 0))
 
     def _begin(self) -> None:
         rig, tell = self._rig, self._engineer.tell
@@ -74,6 +91,7 @@ class Walk:
                 self._engineer.tell(f"{error} The earlier finding stands.")
         except IgnoredWriteError as error:
             results = {error.name: error.result}
+        names += [name for name in results if name not in names]
         for name, result in results.items():
             self._progress.note(name, result)
             if result.verdict is Verdict.BRIDGED:
@@ -91,7 +109,10 @@ class Walk:
                 self._progress.note(other, bridge(self._rig.map, [name]))
 
     def _together_with(self, point: Point) -> list[Point]:
-        """Return the points that are worked at once: jaws' sensors, or their solenoids."""
+        """Return the points that are worked at once: jaws' sensors, or a valve's solenoids."""
+        machine = self._rig.map.machines_by_output.get(point.name)
+        if machine and machine.door and point.name in door_valves(machine.door):
+            return [self._points[name] for name in door_valves(machine.door)]
         jaws, output = point.role.jaws, point.signal.is_output
         if jaws is None or (output and point.role.key not in _SOLENOIDS):
             return [point]
@@ -104,12 +125,42 @@ class Walk:
         rig, engineer, jaws = self._rig, self._engineer, point.role.jaws
         names = [member.name for member in group]
         if point.signal.is_output:
+            self._refuse_with_a_faulty_interlock(names)
+            if machine := rig.map.machines_by_output.get(point.name):
+                return self._check_machine(machine, point)
             return dict.fromkeys(names, self._check_output(point, group))
         exercise = Exercise(rig, names, self._bystanders)
         if jaws:
             return check_jaw_sensors(engineer, exercise, jaws, group)
         check = check_switch if exercise.is_bit(point.name) else check_gauge
         return {point.name: check(engineer, exercise, point)}
+
+    def _refuse_with_a_faulty_interlock(self, outputs: Sequence[str]) -> None:
+        for interlock in (i for n in outputs for i in interlocks_of(self._rig.map, n).values()):
+            for name, _ in (*interlock.on_if, *interlock.off_if):
+                is_other = name in self._points and name not in outputs
+                if is_other and self._progress.result(name).verdict.is_defect:
+                    why = f"Mend {name} first: the interlock relies on it."
+                    raise NoVerdictError(Verdict.REFUSED, why)
+
+    def _check_machine(self, machine: Machine, point: Point) -> dict[str, Result]:
+        rig, engineer, progress, door = self._rig, self._engineer, self._progress, machine.door
+        if door and point.name in door_valves(door):
+            self._require_good([machine.running], "the door could open in mid-cycle")
+            return check_door(rig, engineer, machine, progress, self._bystanders)
+        if point.name != machine.start:
+            return {point.name: self._check_output(point, [point])}
+        relied_on = [machine.running, *(door_switches(door).values() if door else ())]
+        relied_on += [name for name in machine.outputs if name != machine.start]
+        relied_on += sorted(name for nest in machine.nests for name in nest.sensors)
+        self._require_good(relied_on, f"the {machine.label} could start when it must not")
+        return {point.name: check_start(rig, engineer, machine, progress)}
+
+    def _require_good(self, names: Sequence[str], risk: str) -> None:
+        """The engine believes a switch that it has seen change. Here that is a good verdict."""
+        found = self._progress.result
+        if due := [n for n in names if n in self._points and found(n).verdict is not Verdict.GOOD]:
+            raise NoVerdictError(Verdict.REFUSED, f"Prove {', '.join(due)} first, or {risk}.")
 
     def _check_output(self, point: Point, group: Sequence[Point]) -> Result:
         rig, engineer, jaws, note = self._rig, self._engineer, point.role.jaws, self._progress.note

@@ -1,0 +1,113 @@
+"""The map's interlocks and a machine's rules, which bind checkout as they do the engine.
+
+Each function raises unless fresh readings allow the write.
+"""
+
+from collections.abc import Set
+
+from cellctl.commissioning.checkout.results import NoVerdictError, Verdict
+from cellctl.commissioning.checkout.rig import Rig
+from cellctl.model.cellmap import CellMap
+from cellctl.model.equipment import Machine, Nest, Pose
+from cellctl.model.equipment.grip import Question, ruling
+from cellctl.model.equipment.interlocks import Interlock
+from cellctl.model.robot.handshake import Register, Status
+from cellctl.model.signals import Value, show
+
+STEADY_MS = 500  # for which `running` must have been off, so that chatter is not taken for a stop
+
+
+def interlocks_of(cellmap: CellMap, name: str) -> dict[str, Interlock]:
+    tables = {"interlock": cellmap.interlocks, "manual interlock": cellmap.manual_interlocks}
+    return {kind: table[name] for kind, table in tables.items() if name in table}
+
+
+def refuse_either_way(rig: Rig, name: str) -> None:
+    """Both directions must be allowed, since the output goes there and back."""
+    for level in (True, False):
+        refuse_to_set(rig, name, level)
+
+
+def refuse_to_set(rig: Rig, name: str, value: Value) -> None:
+    machine = rig.map.machines_by_output.get(name)
+    if machine and name == machine.start and value:
+        _refuse_unless_still(rig, machine)
+    refuse_to_keep(rig, name, value)
+
+
+def refuse_to_keep(rig: Rig, name: str, value: Value) -> None:
+    """Judge what must go on holding after the write."""
+    for kind, interlock in interlocks_of(rig.map, name).items():
+        for bit, level in interlock.on_if if value else interlock.off_if:
+            _require(rig, bit, level, f"Its {kind}")
+        for zone in interlock.robot_clear_of if value else ():
+            _refuse_with_the_robot_in(rig, zone.label, zone.poses)
+    for machine in rig.map.machines.values():
+        _refuse_for(rig, machine, name, value)
+
+
+def _refuse_for(rig: Rig, machine: Machine, name: str, value: Value) -> None:
+    door = machine.door
+    shuts = door is not None and name == (door.close if value else door.open)
+    if shuts or (value and name in (machine.start, machine.robot_clear)):
+        _refuse_with_the_robot_in(rig, machine.label, machine.inside)
+    clamps = [output for nest in machine.nests if nest.clamp for output in nest.clamp.outputs]
+    if name == machine.start and value:
+        _refuse_unless_ready(rig, machine)
+    elif name in (*machine.outputs, *clamps) and name not in (machine.start, machine.robot_clear):
+        _refuse_unless_still(rig, machine)
+
+
+def _require(rig: Rig, bit: str | None, level: bool, who: str) -> None:
+    if bit and rig.read([bit])[bit] != level:
+        raise NoVerdictError(Verdict.REFUSED, f"{who} needs {bit} to be {show(level)}.")
+
+
+def _refuse_with_the_robot_in(rig: Rig, label: str, poses: Set[Pose]) -> None:
+    if rig.map.robot is None:  # one that leads has no poses, so no map can ask this of it
+        return
+    read, known = rig.read([Register.AT, Register.POSE, Register.STATUS]), rig.map.poses_by_number
+    at, status = read[Register.AT], read[Register.STATUS]
+    ends = [known.get(at)] if at >= 0 else [known.get(-at), known.get(read[Register.POSE])]
+    if None in ends or status == Status.UNHELD or (at < 0 and status == Status.JOGGED):
+        why = f"The robot is not held at a taught pose, so it may be in the {label}."
+    elif not poses.isdisjoint(ends):
+        why = f"The robot is not clear of the {label}."
+    else:
+        return
+    raise NoVerdictError(Verdict.REFUSED, f"{why} Take it to a taught pose outside.")
+
+
+def _refuse_unless_still(rig: Rig, machine: Machine) -> None:
+    name = machine.running
+    rig.read([name])
+    listening_us = rig.trace.up_since_us(rig.map.signals[name].device) or 0
+    rig.wait(max(0, STEADY_MS - (rig.now_us() - listening_us) / 1000))
+    since_us = rig.now_us() - STEADY_MS * 1000
+    if rig.read([name], since_us=listening_us)[name] or rig.trace.changes(name, since_us):
+        why = f"The {machine.label} may be in mid-cycle: {name} is not steadily OFF."
+        raise NoVerdictError(Verdict.REFUSED, why)
+
+
+def _refuse_unless_ready(rig: Rig, machine: Machine) -> None:
+    if door := machine.door:
+        who = f"The door of the {machine.label} is not shut: a start"
+        for bit, level in (door.closed, True), (door.opened, False), (door.open, False):
+            _require(rig, bit, level, who)
+    _require(rig, machine.alarm, False, "A start")
+    loaded = [n for n in machine.nests if n.present and rig.read([n.present])[n.present]]
+    if not loaded:
+        why = f"The {machine.label} has no part. Seat and clamp one that it may work on."
+        raise NoVerdictError(Verdict.REFUSED, why)
+    for nest in loaded:
+        _refuse_unless_seated(rig, nest)
+
+
+def _refuse_unless_seated(rig: Rig, nest: Nest) -> None:
+    _require(rig, nest.seated, True, "A start")
+    _require(rig, nest.doubled, False, "A start")
+    if clamp := nest.clamp:
+        read = rig.read(clamp.signals.values())
+        values = {key: read[name] for key, name in clamp.signals.items()}
+        if ruling(clamp, Question.HOLDING, values)[0] is not True:
+            raise NoVerdictError(Verdict.REFUSED, f"The {clamp.label} does not hold its part.")
