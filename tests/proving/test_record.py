@@ -252,6 +252,7 @@ def test_a_grip_margin_is_set_against_each_lift(page, force_n, told):
     cellmap = tending(
         grippers={"raw": replace(cellmap.grippers["raw"], margin=margin)},
         stations={"infeed": station},
+        machines={},
     )
     assert told in page(cellmap=cellmap).text
 
@@ -352,8 +353,30 @@ def test_a_full_disk_leaves_the_earlier_record_whole(tmp_path, monkeypatch):
 
 
 def test_a_nest_is_recorded_with_its_sensors_access_and_limits(page):
-    text = page().text
+    guarded = "parts_leave: true", "parts_leave: true\n    access: {door_shut: off}"
+    picky = "pick: outfeed_at", "pick: outfeed_at\n    accepts: [finished]\n    requires: [lathe]"
+    text = page(cellmap=cell_map(guarded, picky, path=TENDING)).text
     assert "seatedPS305 air seat, cnc discrete:5" in text
     assert "access if OFFLS301 door shut" in text
     assert "Window ±2 mm" in text
-    assert "Takes finished parts" in text
+    assert "Takes finished partsRequires lathe" in text
+
+
+def test_machines_and_interlocks_are_recorded(written):
+    blower = "outputs:\n", 'outputs:\n  air: {device: plc, address: "coil:9", on_stop: off}\n'
+    always = "interlocks: {air: {on_if: {door_shut: on}, robot_clear_of: [lathe]}}"
+    rules = (
+        "\nreject:",
+        f"\n{always}\nmanual_interlocks: {{air: {{off_if: {{alarm: off}}}}}}\nreject:",
+    )
+    html, text, _ = written(report(cellmap=cell_map(blower, rules, path=TENDING)))
+    tested, shown = json.loads(text)["configuration"], Page(html).text
+    [lathe] = tested["machines"]
+    assert (lathe["nests"], lathe["inside"]) == (["chuck"], ["chuck_at", "chuck_front"])
+    assert (lathe["signals"]["running"], lathe["door"]["travel_ms"]) == ("in_cycle", 2000)
+    assert [[*each.values()] for each in tested["interlocks"]] == [
+        ["air", False, {"door_shut": True}, {}, ["lathe"]],
+        ["air", True, {}, {"alarm": False}, []],
+    ]
+    assert "door closedLS301 door shut" in shown
+    assert "On only with the robot clear of the latheIn every mode" in shown

@@ -8,7 +8,8 @@ from typing import Any
 
 from cellctl.model.cellmap import CellMap
 from cellctl.model.devices import Device, EthernetIpDevice, HttpDevice, ModbusDevice, OpcUaDevice
-from cellctl.model.equipment import Gripper, Jaws, Nest
+from cellctl.model.equipment import Gripper, Jaws, Machine, Nest
+from cellctl.model.equipment.interlocks import Interlock
 from cellctl.model.equipment.margin import Margin
 from cellctl.model.signals import Signal
 from cellctl.proving.record.redaction import program_name
@@ -33,6 +34,11 @@ def configuration(cellmap: CellMap) -> dict[str, Any]:
         "robot": robot and {"device": robot.device, "recovery_speed_pct": robot.recovery_speed_pct},
         "grippers": [_gripper(gripper, cellmap) for gripper in cellmap.grippers.values()],
         "nests": [_nest(nest) for nest in cellmap.nests.values()],
+        "machines": [_machine(machine) for machine in cellmap.machines.values()],
+        "interlocks": [
+            *(_interlock(*each, manual_only=False) for each in cellmap.interlocks.items()),
+            *(_interlock(*each, manual_only=True) for each in cellmap.manual_interlocks.items()),
+        ],
         "reject": reject and {"path": [p.name for p in reject.path], "over": reject.over.name},
     }
 
@@ -101,9 +107,51 @@ def _nest(nest: Nest) -> dict[str, Any]:
         "sensors": {role: name for role, name in sensors.items() if name},
         "access": dict(nest.access),
         "accepts": [str(condition) for condition in nest.accepts],
+        "requires": list(nest.requires),
         "window_mm": nest.window_mm,
         "window_deg": nest.window_deg,
         "lift": nest.lift and {"height_mm": nest.lift.height_mm, "ms": nest.lift.ms},
         "clamp": nest.clamp and _jaws(nest.clamp),
         "reject_via": [pose.name for pose in nest.reject_via],
+    }
+
+
+def _machine(machine: Machine) -> dict[str, Any]:
+    door, program = machine.door, machine.program
+    signals = {
+        "start": machine.start,
+        "running": machine.running,
+        "complete": machine.complete,
+        "alarm": machine.alarm,
+        "attention": machine.attention,
+        "robot_clear": machine.robot_clear,
+    }
+    if door:
+        signals |= {"door_open": door.open, "door_close": door.close}
+        signals |= {"door_opened": door.opened, "door_closed": door.closed}
+    if program:
+        signals |= {"program_select": program.select, "program_echo": program.echo}
+    return {
+        "name": machine.name,
+        "label": machine.label,
+        "operation": machine.operation,
+        "nests": [nest.name for nest in machine.nests],
+        "inside": sorted(pose.name for pose in machine.inside),
+        "outside": machine.outside.name,
+        "signals": {role: name for role, name in signals.items() if name},
+        "door": door and {"travel_ms": door.travel_ms, "shortest_ms": door.shortest_ms},
+        "program": program and program.number,
+        "pulse_ms": machine.pulse_ms,
+        "cycle_ms": machine.cycle_ms,
+        "shortest_ms": machine.shortest_ms,
+    }
+
+
+def _interlock(output: str, interlock: Interlock, *, manual_only: bool) -> dict[str, Any]:
+    return {
+        "output": output,
+        "manual_only": manual_only,
+        "on_if": dict(interlock.on_if),
+        "off_if": dict(interlock.off_if),
+        "robot_clear_of": [zone.label for zone in interlock.robot_clear_of],
     }
