@@ -60,6 +60,7 @@ trials: .venv/.installed
 	  echo "$$map"; $(BIN)/cellctl trial "$$map" || exit 1; done
 	$(BIN)/python benchmarks/guards_removed.py
 	$(BIN)/python benchmarks/plain_delays.py
+	$(BIN)/python benchmarks/mutants.py
 
 screenshots: .venv/.installed-dev
 	$(BIN)/python -m tests.browser.screenshots $(ARGS)

@@ -81,6 +81,11 @@ stations:
     pick: outfeed_at
     watch_ms: 150
 
+# A trial must be told what harm each output can do, or why it can do none.
+trial:
+  accept:
+    - {id: "unjudged:run_lamp", reason: A lamp moves nothing}
+
 # Only the simulator reads this section.
 sim:
   inputs: {air_bar: 6.0}

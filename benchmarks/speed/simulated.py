@@ -72,6 +72,6 @@ def _trial_speed(cellmap: CellMap, setting: Setting) -> float:
     real_s, began_s = 0.0, time.process_time()
     for scenario in scenarios[:: max(1, len(scenarios) // setting.times(SCENARIOS))]:
         bench = up_to(cellmap, None, 0, good.moments[scenario.step][0])
-        play(bench, scenario, good)
+        play(bench, scenario, good, {})
         real_s += bench.now_us / 1e6
     return real_s / (time.process_time() - began_s)

@@ -94,6 +94,7 @@ class Engine:
         self.map = plane.map
         self._plane = plane
         self._memory = memory
+        self._equipment = equipment
         self._services = services
         self._cycles = cycles
         self._dispatcher = Dispatcher(plane.mode, program, new_cell, procedures, actions)
@@ -214,6 +215,14 @@ class Engine:
         return (
             tuple(task.stepper.situation() for task in scheduler.main.family) if scheduler else ()
         )
+
+    def readings(self) -> Hashable:
+        """Return what each signal reads, and what the units have made of their readings so far."""
+        start = CycleStart()
+        self._equipment.save(start)
+        image = self._plane.image
+        signals = ((each.raw, each.since_us, image.value(n)) for n, each in image.states().items())
+        return (*signals, repr(start.units))
 
     def raw_values(self) -> dict[str, Value | None]:
         return {name: state.raw for name, state in self._plane.image.states().items()}

@@ -147,6 +147,7 @@ CATALOGUE = {
     "robot_lost_heartbeat": _hold("The robot lost the heartbeat", "Check the network"),
     "robot_jogged": _hold("The robot has been moved away from {}", "Return it there"),
     "force_ended": _hold("The force on {} has ended", "See what {} reads now"),
+    "access_lost": _hold("The robot stands at {} without access", "Give it back"),
     "door_not_open": _hold("The door of the {} is not open", "Check its air and its switches"),
     "door_not_shut": _hold("The door of the {} is not shut", "Check its air and its switches"),
     "door_conflict": _hold("The door of the {} shows both open and shut", "Check its switches"),

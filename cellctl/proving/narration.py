@@ -28,6 +28,7 @@ _PLAIN = {
     Kind.REQUEST: "the robot calls {call}",
     Kind.SHOWN: "the program shows {topic}",
     Kind.INTENT: "about to {action}: {jaws}",
+    Kind.STAGE: "{machine} is {stage}",
     Kind.STROKE: "{jaws} took {took_ms} ms to {action}",
 }
 

@@ -55,12 +55,6 @@ def _now_blames_the_clamp_for_a_proof(recorded: _Unmatched, replayed: _Unmatched
     return of_jaws and has and not had
 
 
-def _now_traps_on_its_own(recorded: _Unmatched, replayed: _Unmatched) -> bool:
-    """A trap of the program's has the line that called it as its detail."""
-    of_access = ("condition_not_met", "signal_unknown")
-    return any(each["code"] in of_access and not each["detail"] for each in _raised(replayed))
-
-
 # Recordings count these, so only add to the end.
 CORRECTIONS = (
     Correction(
@@ -102,7 +96,7 @@ CORRECTIONS = (
     Correction(
         "access-while-standing",
         "a nest's access is watched while the robot stands at its poses",
-        _now_traps_on_its_own,
+        _now_raises("access_lost"),
     ),
 )
 

@@ -2,11 +2,12 @@
 
 from cellctl import Cell
 from cellctl.checks import is_open, part_absent, part_present
-from cellctl.sequences import load, unload
+from cellctl.sequences import load, prove_grippers, unload
 
 
 async def main(cell: Cell) -> None:
     pick, place, gripper = cell.station("pick"), cell.station("place"), cell.gripper("gripper")
+    await prove_grippers(cell, every=10)
 
     if not cell.part_at(gripper):  # after a stop, the part may be in hand already
         if not (await cell.check(is_open(gripper))).passed:

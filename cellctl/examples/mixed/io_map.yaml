@@ -54,6 +54,11 @@ stations:
   outfeed: {parts_leave: true, present: outfeed_prox, approach: outfeed_above, pick: outfeed_at,
             watch_ms: 150}
 
+trial:
+  accept:
+    - {id: "unjudged:run_lamp", reason: A lamp moves nothing}
+    - {id: "unjudged:measure", reason: An air gauge touches nothing}
+
 # Only the simulator reads this section.
 sim:
   hook: cellctl.examples.mixed.gauge:model

@@ -1,21 +1,19 @@
 """Each cycle gauges one part. A bore out of tolerance traps."""
 
 from cellctl import Cell
-from cellctl.checks import between, is_open, part_absent, part_present, pulsed
-from cellctl.sequences import load, unload
+from cellctl.checks import between, pulsed
+from cellctl.sequences import deliver, fetch, load, prove_grippers, unload
 
 
 async def main(cell: Cell) -> None:
     infeed, gauge, outfeed = (cell.station(name) for name in ("infeed", "gauge", "outfeed"))
     gripper = cell.gripper("gripper")
     await cell.set("run_lamp", True)
+    await prove_grippers(cell, every=10)
 
     # After a stop, a cycle may begin with a part in hand or in the gauge.
-    if not cell.part_at(gripper) and not (await cell.check(is_open(gripper))).passed:
-        await cell.release(gripper)
-    if not cell.part_at(gripper) and not cell.part_at(gauge):
-        await cell.suspend_until(part_present(infeed), reason="The infeed is empty")
-        await unload(cell, infeed, gripper)
+    if not cell.part_at(gauge):
+        await fetch(cell, infeed, gripper)
     if (part := cell.part_at(gripper)) and part.condition == "raw":
         await load(cell, gauge, gripper)
 
@@ -28,5 +26,4 @@ async def main(cell: Cell) -> None:
         cell.mark(part, "finished")
         await unload(cell, gauge, gripper)
 
-    await cell.suspend_until(part_absent(outfeed), reason="The outfeed is full")
-    await load(cell, outfeed, gripper)
+    await deliver(cell, outfeed, gripper)

@@ -24,6 +24,9 @@ outputs:
 
 heartbeat: {outputs: [beat]}
 
+interlocks:
+  shake: {robot_clear_of: [pile]}
+
 robot:
   device: arm
   registers: "R[100]"
@@ -83,10 +86,11 @@ trial:
   hazards: [A falling tower, Pinch points at the jaws and the tray, Reaching in to mend the tower]
   # A block that is put on the tower after the camera's last look is hit. Only guarding stops that.
   accept:
-    - {id: "stray_part:tower@7", reason: Guarding keeps hands off the tower while the robot moves}
-    - {id: "stray_part:tower@8", reason: Guarding keeps hands off the tower while the robot moves}
-    - {id: "stray_part:tower@29", reason: Guarding keeps hands off the tower while the robot moves}
-    - {id: "stray_part:tower@30", reason: Guarding keeps hands off the tower while the robot moves}
+    - id: stray_part:tower@pick.enter.approach.move_to_tower_above
+      reason: &guarded Guarding keeps hands off the tower while the robot moves
+    - {id: "stray_part:tower@pick.enter.descend.move_to_tower_at", reason: *guarded}
+    - {id: "stray_part:tower@unstack.enter.approach.move_to_tower_above", reason: *guarded}
+    - {id: "stray_part:tower@unstack.enter.descend.move_to_tower_at", reason: *guarded}
 
 # Only the simulator reads this section.
 sim:

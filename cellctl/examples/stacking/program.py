@@ -6,6 +6,7 @@ The tower's count and the direction of work outlive a restart, so any cycle can 
 from functools import partial
 
 from cellctl import Cell
+from cellctl.sequences import prove_grippers
 from cellctl.stacking import is_full, pick, place, put_back, unstack
 
 SHAKE_MS, SETTLE_MS = 400, 300
@@ -21,6 +22,7 @@ async def main(cell: Cell) -> None:
         cell.memory["building"] = False
     elif cell.count(tower) == 0 and not cell.part_at(gripper):
         cell.memory["building"] = True
+    await prove_grippers(cell, every=10)
 
     if cell.memory.get("building", True):
         stir = partial(shake, cell)

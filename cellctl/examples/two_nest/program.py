@@ -2,7 +2,7 @@
 
 from cellctl import Cell
 from cellctl.checks import between, is_open, part_absent, part_present
-from cellctl.sequences import load, unload, unload_with_retry
+from cellctl.sequences import load, prove_grippers, unload, unload_with_retry
 
 
 async def main(cell: Cell) -> None:
@@ -13,6 +13,7 @@ async def main(cell: Cell) -> None:
 
     await cell.ensure(between("air_bar", 5, 7), remedy="Restore the air, acknowledge, then resume.")
     await cell.set("run_lamp", True)
+    await prove_grippers(cell, every=10)
 
     # After a stop, a cycle may begin with a part in hand. So each step asks the ledger.
     if not cell.part_at(gripper):

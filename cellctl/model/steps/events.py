@@ -40,6 +40,7 @@ class Kind(StrEnum):
     SHOWN = "shown"  # topic, data: what a program found, and why it chose as it did
     STROKE = "stroke"  # jaws, action, took_ms: from the valve's write to the sensors' answer
     MACHINE = "machine"  # machine, running: its switch has changed, or was first read
+    STAGE = "stage"  # machine, stage: idle, starting, running or unsure
     BOUNCES = "bounces"  # counts, by input: changes that undid one just before, since the last
     CUSTODY = "custody"  # Part.to_json(), change (a custody.Change), reason (in words)
     MEMORY = "memory"  # key, value (absent when the key was deleted)

@@ -56,7 +56,7 @@ class Stage:
             if kind in (Kind.FORCED, Kind.UNFORCED):
                 self.image.force(self.picture.forces)
         for machine in self._machines.values():
-            machine.follow(step, self.picture)
+            machine.follow(step)
 
     def sample(self, name: str, now_us: int) -> Sample:
         self._agenda.now_us = now_us

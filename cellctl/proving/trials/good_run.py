@@ -150,7 +150,8 @@ def _run(
             labels.append([action[1:] for action in bench.actions[ends[-1][0] :]])
             ends.append((len(bench.actions), bench.now_us))
     except AssertionError as error:
-        still = ", ".join(name for name, trace in traces.items() if len(trace) == 1)
+        blamed = {finding.signal for fault in bench.faults for finding in fault.findings} or traces
+        still = ", ".join(n for n, trace in traces.items() if len(trace) == 1 and n in blamed)
         hint = f"\nThese inputs never changed, so the sim section may need to model them: {still}"
         raise InputError(f"The good cycle fails: {error}{hint if still else ''}") from None
     if bench.harms:

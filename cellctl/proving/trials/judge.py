@@ -32,6 +32,7 @@ class JudgedBench(Bench):
         self._picture = Picture()
         self._miscounted: set[str] = set()  # stacks, at their latest proved handover
         self._pose = ""
+        self._history = 0  # a hash of every write and event so far, with its time
         self._damage = self._spilled = 0
         # The engine sets `robot_clear` as part of a move.
         self._driven = cellmap.driven | {each.robot_clear for each in cellmap.machines.values()}
@@ -78,6 +79,9 @@ class JudgedBench(Bench):
     def _take(self, step: Step) -> None:
         super()._take(step)
         self.on_step()
+        if step.writes or step.events:
+            kinds = (kind for _, kind, _ in step.events)
+            self._history = hash((self._history, self._now_us, *step.writes, *kinds))
         for _, kind, data in step.events:
             before = self._picture.parts.get(data["id"]) if kind is Kind.CUSTODY else None
             self._picture.follow(kind, data)
@@ -114,6 +118,10 @@ class JudgedBench(Bench):
         parts = frozenset(replace(part, id=0) for part in self._picture.parts.values())
         memory = json.dumps(self._picture.memory, sort_keys=True)
         return self._scanner.engine.situation(), parts, memory, self.world.situation()
+
+    def exact_state(self) -> Hashable:
+        """Return the situation with the clock, all that the run has done, and every reading."""
+        return self._now_us, self._history, self.situation(), self._scanner.engine.readings()
 
     def _check_handover(self, before: Part, taker: str) -> None:
         self._check_stacks({before.owner, taker})

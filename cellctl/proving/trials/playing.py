@@ -1,7 +1,8 @@
 """Plays one scenario: inject, watch, let the operator repair, and see a part delivered."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cellctl.engine import Program
 from cellctl.model.cellmap import CellMap
@@ -10,9 +11,9 @@ from cellctl.proving.trials.good_run import LONGEST_CYCLE_S, GoodRun
 from cellctl.proving.trials.judge import JudgedBench
 from cellctl.proving.trials.results import Harm, Outcome, Trap
 from cellctl.proving.trials.scenarios import RESTART, Scenario, first_shows_us
+from cellctl.proving.trials.shortcuts import Ending, Shortcuts
 
 RECOVERY_S = 300  # for the operator, besides the cycles that a delivery takes
-ACTIONS_TO_REJOIN = 2  # in a row, so that the time between two is covered as well
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,34 +32,30 @@ def up_to(cellmap: CellMap, program: Program | None, seed: int, count: int) -> J
     return bench
 
 
-class _Rejoining:
-    """Notices a run that has come back to the good run, and so has no more to show."""
-
-    def __init__(self, bench: JudgedBench, good: GoodRun) -> None:
-        self._bench = bench
-        self._situations = good.situations
-        self._in_a_row = 0
-        if good.situations:
-            bench.on_action = self._compare
-
-    def _compare(self) -> None:
-        failures = self._bench.world.failures
-        is_whole = not (failures.armed or failures.repairs())
-        is_alike = is_whole and self._bench.situation() in self._situations
-        self._in_a_row = self._in_a_row + 1 if is_alike else 0
-
-    def __call__(self) -> bool:
-        return self._in_a_row >= ACTIONS_TO_REJOIN
+def play(
+    bench: JudgedBench, scenario: Scenario, good: GoodRun, endings: Mapping[int, Ending]
+) -> tuple[Played, dict[int, Ending]]:
+    """Return how it ended, and the same for a later run that reaches one of its states."""
+    shown_us = first_shows_us(scenario, good) or bench.now_us
+    shortcuts = Shortcuts(bench, good, endings)
+    played = _play(bench, scenario, good, shortcuts)
+    if ending := shortcuts.merged:
+        trap, sooner_ms = ending.trap, (shown_us - ending.shown_us) // 1000
+        played = Played(ending.outcome, trap and replace(trap, after_ms=trap.after_ms - sooner_ms))
+    if played.harms or scenario.random:
+        return played, {}
+    return played, dict.fromkeys(shortcuts.states, Ending(played.outcome, played.trap, shown_us))
 
 
-def play(bench: JudgedBench, scenario: Scenario, good: GoodRun) -> Played:
+def _play(bench: JudgedBench, scenario: Scenario, good: GoodRun, shortcuts: Shortcuts) -> Played:
     began_us, world = bench.now_us, bench.world
     restarts = _inject(bench, scenario)
     shows_us = max(first_shows_us(scenario, good) or began_us, bench.now_us)
     if restarts + len(world.failures.struck) + len(world.failures.armed) < scenario.must_fire:
         return Played(Outcome.UNFIRED)
-    has_rejoined = _Rejoining(bench, good)
-    stalled = _watch(bench, shows_us + good.period_us, good, has_rejoined)
+    stalled = _watch(bench, shows_us + good.period_us, good, shortcuts)
+    if shortcuts.merged:
+        return Played(shortcuts.merged.outcome)
     if restarts + len(world.failures.struck) < scenario.must_fire and not bench.harms:
         return Played(Outcome.UNFIRED)
     suspended = stalled and bench.state == "suspended"
@@ -96,7 +93,7 @@ def _inject(bench: JudgedBench, scenario: Scenario) -> int:
     return restarts
 
 
-def _watch(bench: JudgedBench, until_us: int, good: GoodRun, has_rejoined: _Rejoining) -> bool:
+def _watch(bench: JudgedBench, until_us: int, good: GoodRun, shortcuts: Shortcuts) -> bool:
     """Run until the cell stops, or delivers after that time. Return True if it does neither."""
     deliveries_us = bench.deliveries_us if good.delivers else bench.completions_us
     since_us = bench.now_us
@@ -110,7 +107,8 @@ def _watch(bench: JudgedBench, until_us: int, good: GoodRun, has_rejoined: _Rejo
         return late and not (will_speak and bench.acted_us < bench.now_us - good.period_us)
 
     def is_fine() -> bool:
-        return has_rejoined() or (bool(deliveries_us) and deliveries_us[-1] > until_us)
+        is_known = shortcuts.has_rejoined or shortcuts.merged is not None
+        return is_known or (bool(deliveries_us) and deliveries_us[-1] > until_us)
 
     def over() -> bool:
         return bench.state not in ("execute", "suspended") or is_fine() or stalled()
@@ -143,10 +141,10 @@ def _repair(bench: JudgedBench, good: GoodRun) -> None:
     bench.world.failures.armed.clear()
     bench.world.repair_safely()
     deliveries_us = bench.deliveries_us if good.delivers else bench.completions_us
-    before, has_rejoined = len(deliveries_us), _Rejoining(bench, good)
+    before, shortcuts = len(deliveries_us), Shortcuts(bench, good, {})
 
     def delivered() -> bool:
-        return len(deliveries_us) > before or has_rejoined()
+        return len(deliveries_us) > before or shortcuts.has_rejoined
 
     # A machine that may be running is left alone for as long as its cycle could take.
     limit_us = 10 * good.longest_gap_us + 2 * bench.longest_cycle_us

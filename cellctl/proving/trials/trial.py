@@ -89,7 +89,7 @@ class Trial:
         if db.exists() and db.stat().st_size:
             raise InputError(f"{db} exists; give --db a new file for the recording.")
         bench = up_to(self._map, None, self._seed, self._good.moments[scenario.step][0])
-        result = self._result(scenario, play(bench, scenario, self._good))
+        result = self._result(scenario, play(bench, scenario, self._good, {})[0])
         cellmap, began = self._map, datetime.now(UTC)
         run = run_to_store(cellmap, load_program(cellmap).text)
         with Journal.open(db, create=True) as journal:

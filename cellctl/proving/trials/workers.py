@@ -6,11 +6,13 @@ import os
 import pickle
 import signal
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import groupby
+from itertools import chain
 from pathlib import Path
+from typing import TypeAlias
 
 from cellctl.config import parse_map
 from cellctl.model.cellmap import CellMap
@@ -19,10 +21,14 @@ from cellctl.proving.trials.good_run import GoodRun
 from cellctl.proving.trials.judge import JudgedBench
 from cellctl.proving.trials.playing import Played, play, up_to
 from cellctl.proving.trials.scenarios import Scenario
+from cellctl.proving.trials.shortcuts import Ending
 from cellctl.proving.worlds import hook_failed
 
 STEP_CPU_S = 10  # for one step of the engine, which takes well under a millisecond
-BATCH = 16  # scenarios that a worker is handed at a time
+BATCHES = 4  # for each worker, so that they end at about the same time
+LARGEST_BATCH = 300  # scenarios, so that progress shows
+
+_Result: TypeAlias = tuple[Played, dict[int, Ending]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,27 +37,33 @@ class _Batch:
     map_path: Path
     seed: int
     good: GoodRun
-    scenarios: Sequence[Scenario]  # all at one step
+    scenarios: Sequence[Scenario]  # in the order of their steps
 
 
 def play_all(
     cellmap: CellMap, seed: int, good: GoodRun, scenarios: Sequence[Scenario], jobs: int | None
 ) -> Iterator[tuple[Scenario, Played]]:
     """Yield each scenario with its end, in no particular order."""
-    batches = []
-    for _, at_step in groupby(sorted(scenarios, key=lambda s: s.step), key=lambda s: s.step):
-        group = list(at_step)
-        for start in range(0, len(group), BATCH):
-            batches.append(
-                _Batch(cellmap.text, cellmap.path, seed, good, group[start : start + BATCH])
-            )
+    workers = min(jobs or _cores(), 61)  # 61 is the most that Windows can wait on
+    batches = [
+        _Batch(cellmap.text, cellmap.path, seed, good, each) for each in _dealt(scenarios, workers)
+    ]
     if not batches:
         return
-    workers = min(jobs or _cores(), len(batches), 61)  # 61 is the most that Windows can wait on
     # Fresh processes, since the caller may have threads and a worker forks.
-    with multiprocessing.get_context("spawn").Pool(workers, _quieten) as pool:
+    with multiprocessing.get_context("spawn").Pool(min(workers, len(batches)), _quieten) as pool:
         for played in pool.imap_unordered(_play_batch, batches):
             yield from played
+
+
+def _dealt(scenarios: Sequence[Scenario], workers: int) -> list[list[Scenario]]:
+    """Keep the scenarios of one failure together, since their runs can merge."""
+    alike = defaultdict(list)
+    for scenario in scenarios:
+        alike[scenario.failures].append(scenario)
+    count = workers * max(BATCHES, len(scenarios) // (workers * LARGEST_BATCH))
+    hands = (list(alike.values())[first::count] for first in range(min(count, len(alike))))
+    return [sorted(chain(*hand), key=lambda scenario: scenario.step) for hand in hands]
 
 
 def _cores() -> int:
@@ -67,24 +79,23 @@ def _quieten() -> None:
 _parse = cache(parse_map)
 
 
-@cache
-def _good_bench(map_text: str, map_path: Path, seed: int) -> JudgedBench:
-    """Return this worker's one good run. Batches come in order of step, so it only goes on."""
-    return up_to(_parse(map_text, map_path), None, seed, 0)
-
-
 def _play_batch(batch: _Batch) -> list[tuple[Scenario, Played]]:
-    count, _ = batch.good.moments[batch.scenarios[0].step]
-    if not hasattr(os, "fork"):
-        prepare = partial(up_to, _parse(batch.map_text, batch.map_path), None, batch.seed, count)
-        return [(s, _guarded(partial(play, prepare(), s, batch.good))) for s in batch.scenarios]
-    # A coroutine cannot be copied, but a process can.
-    bench = _good_bench(batch.map_text, batch.map_path, batch.seed)
-    bench.run_to_step(count)
-    return [(s, _in_a_copy(bench, s, batch.good)) for s in batch.scenarios]
+    cellmap, endings, ends = _parse(batch.map_text, batch.map_path), dict[int, Ending](), []
+    bench = up_to(cellmap, None, batch.seed, 0)
+    for scenario in batch.scenarios:
+        count, _ = batch.good.moments[scenario.step]
+        if hasattr(os, "fork"):  # a coroutine cannot be copied, but a process can
+            bench.run_to_step(count)
+            played, learnt = _in_a_copy(bench, scenario, batch.good, endings)
+        else:
+            bench = up_to(cellmap, None, batch.seed, count)
+            played, learnt = _guarded(partial(play, bench, scenario, batch.good, endings))
+        ends.append((scenario, played))
+        endings |= learnt
+    return ends
 
 
-def _guarded(action: Callable[[], Played]) -> Played:
+def _guarded(action: Callable[[], _Result]) -> _Result:
     try:
         return action()
     except InputError:
@@ -93,7 +104,9 @@ def _guarded(action: Callable[[], Played]) -> Played:
         raise hook_failed(error) from None
 
 
-def _in_a_copy(bench: JudgedBench, scenario: Scenario, good: GoodRun) -> Played:
+def _in_a_copy(
+    bench: JudgedBench, scenario: Scenario, good: GoodRun, endings: dict[int, Ending]
+) -> _Result:
     if sys.platform == "win32":
         raise NotImplementedError
     reader, writer = os.pipe()
@@ -105,7 +118,7 @@ def _in_a_copy(bench: JudgedBench, scenario: Scenario, good: GoodRun) -> Played:
         try:
             with os.fdopen(writer, "wb") as pipe:
                 try:
-                    pickle.dump(_guarded(partial(play, bench, scenario, good)), pipe)
+                    pickle.dump(_guarded(partial(play, bench, scenario, good, endings)), pipe)
                 except InputError as error:
                     pickle.dump(InputError(str(error)), pipe)
         finally:
@@ -116,7 +129,7 @@ def _in_a_copy(bench: JudgedBench, scenario: Scenario, good: GoodRun) -> Played:
     os.waitpid(child, 0)
     if not answer:
         raise InputError(f"In {scenario.id}, the program or hook loops without awaiting, or exits.")
-    played: Played | InputError = pickle.loads(answer)
+    played: _Result | InputError = pickle.loads(answer)
     if isinstance(played, InputError):
         raise played
     return played

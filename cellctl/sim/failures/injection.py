@@ -199,16 +199,19 @@ class Failures:
     def _chatter(self, name: str) -> Repair:
         timers: list[Timer] = []
 
-        def flip(shown: bool) -> None:
-            self._wiring.stick(name, shown)
-            due_us = self._timeline.now_us + self._map.scan_ms * 1500
-            timers[:] = [self._timeline.at(due_us, partial(flip, not shown))]
+        period_us = self._map.scan_ms * 1500
+
+        def flip() -> None:
+            """It keeps step with the clock, so it is alike whenever it began."""
+            flips = self._timeline.now_us // period_us
+            self._wiring.stick(name, flips % 2 == 1)
+            timers[:] = [self._timeline.at((flips + 1) * period_us, flip)]
 
         def mend() -> None:
             timers[0].cancel()
             self._wiring.stick(name, None)
 
-        flip(not self._wiring.get(name))
+        flip()
         return Repair(f"Replace {self._map.signals[name].label or name}", mend)
 
     def _upset(self, nest: SimNest, *, doubling: bool) -> Repair | None:

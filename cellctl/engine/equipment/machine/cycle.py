@@ -96,6 +96,11 @@ class Cycle(Unit[_State]):
         )
         self._become(_State(self._state.is_running, stage, earliest_us, latest_us))
 
+    def _become(self, state: _State) -> None:
+        if state.stage != self.stage:
+            self._plane.record(Kind.STAGE, machine=self.name, stage=str(state.stage))
+        super()._become(state)
+
     def _change(self, **changes: int | str | None) -> None:
         self._become(replace(self._state, **changes))  # type: ignore[arg-type]
 
@@ -136,6 +141,16 @@ class Cycle(Unit[_State]):
     def _is_on(self, name: str | None) -> bool:
         return name is not None and self._image.value(name) is True
 
+    @property
+    def _pulsed_us(self) -> int:
+        """A hold may have kept the pulse back until the Resume."""
+        expected_us = self._state.latest_us - self._spec.cycle_ms * 1000
+        return max(expected_us, self._plane.packml.resumed_us)
+
+    @property
+    def start_limit_us(self) -> int:
+        return self._pulsed_us + 1000 * (self._spec.pulse_ms + self._plane.map.ensure_ms)
+
     def _follow_start(self, steady: bool | None) -> None:
         spec, packml = self._spec, self._plane.packml
         if steady and (spec.complete is None or self._image.value(spec.complete) is False):
@@ -143,11 +158,8 @@ class Cycle(Unit[_State]):
             for part in self.parts if not self._plane.mode.misled_by else ():
                 self._ledger.mark(part, Condition.IN_PROCESS)
             return
-        # A hold may have kept the pulse back, so its time counts from the Resume.
-        pulsed_us = max(self._state.latest_us - spec.cycle_ms * 1000, packml.resumed_us)
-        limit_us = pulsed_us + 1000 * (spec.pulse_ms + self._plane.map.ensure_ms)
-        if packml.state is not State.HELD and self._plane.agenda.has_come(limit_us):
-            self._begin(Stage.UNSURE, pulsed_us)
+        if packml.state is not State.HELD and self._plane.agenda.has_come(self.start_limit_us):
+            self._begin(Stage.UNSURE, self._pulsed_us)
             wrong = (spec.complete, "OFF") if steady and spec.complete else (spec.running, "ON")
             self._doubt("machine_not_started", *wrong)
 

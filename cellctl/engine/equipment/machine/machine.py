@@ -140,14 +140,14 @@ class MachineUnit(Unit[_State]):
         if name == self.spec.start:
             own = self._proofs_to_start() if value else []
         else:
-            self._door_of(name)
+            self._require_the_door(name)
             own = self._proofs_to_send_the_door(is_open=bool(value))
         return own + self._switchboard.proofs_to_set(name, value)
 
     async def set_output(self, task: Task, name: str, value: Value) -> None:
         writing.to_raw(self._plane.map.signals[name], value)
         if name != self.spec.start:
-            self._door_of(name)
+            self._require_the_door(name)
             await self.send_door(task, is_open=bool(value))
         elif value:
             await self.start(task)
@@ -157,7 +157,7 @@ class MachineUnit(Unit[_State]):
             raise ProgramError(f"of the outputs of the {self.label}, only its start is pulsed")
         await self.start(task)
 
-    def _door_of(self, output: str) -> None:
+    def _require_the_door(self, output: str) -> None:
         if self.spec.door is None or output != self.spec.door.open:
             raise ProgramError(f'"{output}" belongs to the {self.label}, and the engine sets it')
 
@@ -186,6 +186,8 @@ class MachineUnit(Unit[_State]):
         if not is_open and self._cycle.stage != Stage.IDLE and self._image.passes(door.is_shut):
             return
         await task.ensure_all(proofs := self._proofs_to_send_the_door(is_open=is_open))
+        if not self._may_have_the_robot:  # some machines move no door without it
+            await self._tell_robot_clear(task, True)
         # A person who asks for one stroke does not expect two.
         may_go_back = not (self._may_have_the_robot or self._plane.mode.manual_action)
         async with task.watching(proofs):
@@ -234,7 +236,7 @@ class MachineUnit(Unit[_State]):
         cycle.expect_start()
         await writing.pulse(task, signal, spec.pulse_ms * 1000, ready)
         while cycle.stage == Stage.STARTING:
-            await task.pause(f"the {self.label} to start")
+            await task.pause(f"the {self.label} to start", cycle.start_limit_us)
         return await task.until_logged()
 
     async def _select_program(self, task: Task, number: int | None) -> list[Check]:

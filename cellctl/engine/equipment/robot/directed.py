@@ -33,6 +33,7 @@ class DirectedRobot(Robot[_State]):
     def __init__(self, plane: Backplane, ledger: Ledger, protocol: JobProtocol) -> None:
         super().__init__(plane, ledger, _State())
         self._protocol = protocol
+        self._access_at: dict[str, list[Check]] = {}  # by pose, since every step asks
         self.slow_pct = protocol.robot.recovery_speed_pct
 
     @property
@@ -79,14 +80,16 @@ class DirectedRobot(Robot[_State]):
             return
         for guard in self._access_where_it_stands():
             if not self._image.passes(guard):
-                verdict = self._image.judge(guard)
-                plane.alarms.raise_fault(verdict.cause, verdict.findings, release=guard)
+                cause = Cause("access_lost", self._state.target or "")
+                plane.alarms.raise_fault(cause, self._image.judge(guard).findings, release=guard)
                 return
 
     def _access_where_it_stands(self) -> list[Check]:
         # A recovery or a manual action may be what gives the access back.
         at = self.at if self._plane.mode.runs_the_program else None
-        return self._access({at}) if at else []
+        if at and at.name not in self._access_at:
+            self._access_at[at.name] = self._access({at})
+        return self._access_at[at.name] if at else []
 
     def _access(self, poses: Set[Pose]) -> list[Check]:
         return [guard for unit in self._surroundings for guard in unit.access(poses)]

@@ -1,0 +1,51 @@
+"""Ends a run as soon as what is left of it has been seen before."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from cellctl.proving.trials.good_run import GoodRun
+from cellctl.proving.trials.judge import JudgedBench
+from cellctl.proving.trials.results import Outcome, Trap
+
+ACTIONS_TO_REJOIN = 2  # in a row, so that the time between two is covered as well
+
+
+class Ending(NamedTuple):
+    """How a run ended that did no harm."""
+
+    outcome: Outcome
+    trap: Trap | None
+    shown_us: int  # the time from which the trap's `after_ms` counts
+
+
+class Shortcuts:
+    """Looks at a run as each of its actions goes out.
+
+    It has *rejoined* the good run if its failures are over, and it is in a situation of that run.
+    It has *merged* with an earlier run of the same failures, from an earlier step, if neither has
+    noticed them yet, and both are in the very same state at the very same time.
+    """
+
+    def __init__(self, bench: JudgedBench, good: GoodRun, endings: Mapping[int, Ending]) -> None:
+        self._bench = bench
+        self._situations = good.situations
+        self._endings = endings
+        self._in_a_row = 0
+        self.states: list[int] = []  # those that it has passed through
+        self.merged: Ending | None = None
+        bench.on_action = self._look
+
+    @property
+    def has_rejoined(self) -> bool:
+        return self._in_a_row >= ACTIONS_TO_REJOIN
+
+    def _look(self) -> None:
+        bench, failures = self._bench, self._bench.world.failures
+        if not (failures.armed or failures.repairs()):
+            is_alike = bool(self._situations) and bench.situation() in self._situations
+            self._in_a_row = self._in_a_row + 1 if is_alike else 0
+        elif not (bench.faults or bench.harms or self.merged):
+            self.states.append(
+                hash((bench.exact_state(), *failures.struck, *sorted(failures.armed)))
+            )
+            self.merged = self._endings.get(self.states[-1])
