@@ -27,7 +27,7 @@ async def fetch(cell: Cell, station: Station | Nest, gripper: Gripper) -> Part |
         any_part = reduce(or_, map(part_present, nests))
         await cell.suspend_until(any_part, reason=f"The {station.label} is empty", cause="starved")
     for nest in nests:
-        if (await cell.check(part_present(nest))).passed or cell.part_at(nest):
+        if (await cell.check(part_present(nest))).passed:
             return await unload_with_retry(cell, nest, gripper)
     return None
 

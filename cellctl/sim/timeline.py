@@ -36,6 +36,10 @@ class Timeline:
     def next_us(self) -> int | None:
         return self._timers[0][0] if self._timers else None
 
+    @property
+    def due_us(self) -> tuple[int, ...]:
+        return tuple(sorted(due_us for due_us, _, timer in self._timers if timer.action))
+
     def advance(self, now_us: int, after_each: Callable[[], None]) -> None:
         """Run what falls due up to that time, in order, and call `after_each` every time."""
         while self._timers and self._timers[0][0] <= now_us:

@@ -237,6 +237,11 @@ class World:
             tuple(lies),
         )
 
+    @property
+    def timetable(self) -> tuple[int, ...]:
+        """The times at which something is due to happen."""
+        return self._timeline.due_us
+
     def drives_something(self, output: str) -> bool:
         return self._wiring.is_heard(output)
 

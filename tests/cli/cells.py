@@ -60,8 +60,9 @@ def example_cell(folder, example, *, failures=(), program=None, **sim):
         device.update(where, stale_ms=10_000)
     cell["heartbeat"]["timeout_ms"] = cell["robot"]["answer_ms"] = 20_000
     clamps = [station["clamp"] for station in cell["stations"].values() if "clamp" in station]
-    for jaws in [*cell["grippers"].values(), *clamps]:
-        jaws["travel_ms"] = 20_000
+    doors = [machine["door"] for machine in cell.get("machines", {}).values()]
+    for mover in [*cell["grippers"].values(), *clamps, *doors]:
+        mover["travel_ms"] = 20_000
     delays = dict.fromkeys(["move_ms", "straight_ms", "jaws_ms", "arrive_ms", "leave_ms"], 20)
     cell["sim"].update(delays, failures=list(failures), **sim)
     if program:

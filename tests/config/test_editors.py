@@ -12,7 +12,7 @@ from tests.config.maps import CELL, HEAD, edit, parse
 ROOT = Path(__file__).parents[2]
 SHIPPED = ROOT / "cellctl" / "io_map.yaml"
 REFERENCE = ROOT / "docs" / "io-map.md"
-FURTHER = ["opcua.md", "ethernet-ip.md", "trials.md", "reports.md", "stacking.md"]
+FURTHER = ["opcua.md", "ethernet-ip.md", "trials.md", "reports.md", "stacking.md", "machines.md"]
 
 
 def editor_accepts(text):
@@ -59,7 +59,7 @@ def test_every_key_has_help():
 def test_the_reference_names_every_key_outside_sim():
     schema, page = json_schema(), REFERENCE.read_text(encoding="utf-8")
     page += "".join((REFERENCE.parent / name).read_text(encoding="utf-8") for name in FURTHER)
-    sim = {"SimSpec", "FollowerSpec", "FailureSpec", "MiswireSpec"}
+    sim = {"SimSpec", "FollowerSpec", "FailureSpec", "MiswireSpec", "MachineTimesSpec"}
     entries = [schema, *(entry for name, entry in schema["$defs"].items() if name not in sim)]
     keys = {key for entry in entries for key in entry.get("properties", {})}
     assert {key for key in keys if f"`{key}`" not in page} == set()

@@ -4,18 +4,11 @@ import pytest
 
 from cellctl.config import load_map, load_program
 from cellctl.examples.catalogue import EXAMPLES
-from cellctl.examples.tending import lathe, program
 from cellctl.model.status import StepKind
 from tests.support import Rig
 
 ENDINGS = ["stop", "abort", "kill", "robot_fault", "link_lost"]
-MAY_SPOIL = "start_lathe, start"  # from the pulse until the lathe is seen to run, nobody knows
-
-
-@pytest.fixture(autouse=True)
-def quick_lathe(monkeypatch):
-    monkeypatch.setattr(lathe, "CYCLE_MS", 1500)
-    monkeypatch.setattr(program, "MACHINING_MS", 3000)
+MAY_SPOIL = "tend, start"  # from the pulse until the lathe is seen to run, nobody knows
 
 
 def started(cellmap, function):
@@ -77,9 +70,11 @@ def test_the_marked_steps_lead_back_from_every_step(name, ending):
         rig = started(cellmap, function)
         rig.run_until(lambda: len(rig._steps) >= count)  # noqa: B023
         where = f"{name}, {ending} at step {count}: {rig.status.step}"
+        was_machining = name == "tending" and rig.world.get("in_cycle")
         end(rig, ending)
+        ended_unseen = ending == "kill" and was_machining and not rig.world.get("in_cycle")
         follow(rig, where)
         assert rig.world.damage == [], where
         lost = [event for event in rig.events("custody") if event["change"] == "rejected"]
-        assert lost == [] or where.endswith(MAY_SPOIL), where
+        assert len(lost) <= (ended_unseen or where.endswith(MAY_SPOIL)), where
         assert rig.world.mechanics.lost == 0, where

@@ -46,9 +46,9 @@ def test_it_builds_unstacks_and_builds_again_and_replays():
     ],
 )
 def test_a_sample_of_its_trial(good, failure, where, outcome):
-    step = next(step.number for step in good.steps if step.where == where)
-    scenario = next(s for s in every_single(SHORT, good) if s.id == f"{failure}@{step}")
-    played = play(up_to(SHORT, None, 1, good.moments[step][0]), scenario, good)
+    step = next(step for step in good.steps if step.where == where)
+    scenario = next(s for s in every_single(SHORT, good) if s.id == f"{failure}@{step.name}")
+    played, _ = play(up_to(SHORT, None, 1, good.moments[step.number][0]), scenario, good, {})
     assert (played.outcome, played.harms) == (outcome, ())
 
 

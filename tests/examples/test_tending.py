@@ -6,18 +6,9 @@ import pytest
 
 from cellctl.config import load_map
 from cellctl.examples.catalogue import EXAMPLES
-from cellctl.examples.tending import lathe, program
 from cellctl.journal import Journal
 from cellctl.proving.worlds import build_world
 from tests.examples.truth import INSIDE, Tending
-
-
-@pytest.fixture(autouse=True)
-def quick_lathe(monkeypatch):
-    monkeypatch.setattr(lathe, "CYCLE_MS", 1500)
-    monkeypatch.setattr(lathe, "DOOR_MS", 200)
-    monkeypatch.setattr(program, "DOOR_MS", 200)
-    monkeypatch.setattr(program, "MACHINING_MS", 3000)
 
 
 def running(cycles=0, **options):
@@ -115,7 +106,7 @@ def test_a_finished_part_that_is_put_back_on_its_way_out_never_reaches_the_outfe
 
 def test_a_billet_swapped_into_the_chuck_is_not_taken_for_finished():
     cell = running(1)
-    cell.run_to_step("enter_lathe, idle")
+    cell.run_to_step("open_when_done, idle")
     cell.command("hold")
     for change in (cell.world.take_part, cell.world.put_part):
         cell.run_for(2)
@@ -127,7 +118,7 @@ def test_a_billet_swapped_into_the_chuck_is_not_taken_for_finished():
 def test_a_lathe_that_never_says_complete_is_a_fault_and_not_a_quiet_reject():
     cell = running(1)
     cell.world.inject("stuck_off", "complete")
-    assert cell.run_to_fault().message.startswith("The lathe did not finish")
+    assert cell.run_to_fault().code == "machine_overdue"
 
 
 def test_the_door_is_not_shut_on_a_robot_that_was_jogged_into_the_lathe():
@@ -149,7 +140,7 @@ def test_a_recovery_needs_access_to_the_nest_that_the_robot_is_leaving():
     cell.world.inject("stuck_off", "door_open")
     cell.command("carry_on")
     assert (cell.run_to_fault().message, cell.world.visited[-1]) == (
-        "Expected door_open ON",
+        "The door of the lathe is not open",
         "chuck_front",
     )
 
@@ -194,7 +185,8 @@ def restart_after(count, power_cut):
     cell.command = judged
     cell.world.act = lambda action: pytest.fail(f"{where}: somebody had to {action}")
     cell.attend(1)
-    faults = set(cell.codes) - {"stop_unfinished"}  # which a kill in the start pulse leaves
+    # A kill in the start pulse leaves the first, and the lathe may have finished meanwhile.
+    faults = set(cell.codes) - {"stop_unfinished", "machine_end_unproved"}
     assert (at_start, faults, cell.world.damage) == ([[]], set(), []), where
     present = {cell.world.serial(place) for place in cell._map.places} - {None}
     made = cell.world.mechanics._serial
@@ -210,6 +202,7 @@ MISHAPS = [
     ("misseat", "chuck"),
     ("jam", "chuck.clamp"),
     ("robot_fault", ""),
+    ("machine_alarm", "lathe"),
     *(("link_lost", device) for device in ("plc", "arm", "cnc")),
 ]
 SENSORS = [

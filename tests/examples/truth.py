@@ -6,7 +6,12 @@ from cellctl.proving.operator import Operator
 from tests.support import TENDING, Rig, cell_map
 
 INSIDE = ("chuck", "raw", "done")  # the ledger has the infeed and outfeed on one prox's word
-QUICK = (("  catch_mm:", "  move_ms: 200\n  straight_ms: 100\n  jaws_ms: 50\n  catch_mm:"),)
+QUICK = (
+    ("  catch_mm:", "  move_ms: 200\n  straight_ms: 100\n  jaws_ms: 50\n  catch_mm:"),
+    ("door_ms: 800, cycle_ms: 6000", "door_ms: 200, cycle_ms: 1500"),
+    ("travel_ms: 2000, shortest_ms: 700", "travel_ms: 1000, shortest_ms: 170"),
+    ("cycle_ms: 30000\n    shortest_ms: 5000", "cycle_ms: 3000\n    shortest_ms: 1200"),
+)
 
 
 class Truthful(Operator):

@@ -116,10 +116,12 @@ def test_a_check_is_the_same_in_another_order_with_other_words_or_a_limit_that_i
 
 
 def test_access_that_is_taken_out_of_the_map_is_a_difference():
-    rig = Rig(load_program(cell_map(path=TENDING)).function, cell_map(path=TENDING)).started()
+    guarded = cell_map(
+        ("present: infeed_prox", "present: infeed_prox\n    access: {alarm: off}"), path=TENDING
+    )
+    rig = Rig(load_program(guarded).function, guarded).started()
     rig.run_cycles(1)
-    edited = cell_map(("door_shut: off, in_cycle: off}", "door_shut: off}"), path=TENDING)
-    assert rig.replay(cellmap=edited)[0].recorded == "access off(in_cycle)"
+    assert rig.replay(cellmap=cell_map(path=TENDING))[0].recorded == "access off(alarm)"
 
 
 def test_added_phases_change_nothing_though_they_renumber_holds_and_what_is_on_disk():

@@ -211,7 +211,7 @@ def test_a_machines_door_and_stage_follow_the_recording():
     doors = [door for door, _ in groupby(each["door"] for each in lathe)]
     stages = [stage for stage, _ in groupby(each["stage"] for each in lathe)]
     assert doors[-5:] == ["shut", "opening", "open", "shutting", "shut"]
-    assert stages == ["idle", "starting", "running", "unsure"]
+    assert stages == ["idle", "starting", "running", "unsure", "idle"]
     assert lathe[-1]["alarm"] is True
 
 

@@ -18,12 +18,7 @@ CUES = """
     import time
     from pathlib import Path
 
-    from cellctl.examples.tending import lathe
-
-    lathe.DOOR_MS, lathe.CYCLE_MS = 20, 3_600_000
-
     def setup(world):
-        lathe.model(world)
         cues = {
             "transfer": lambda: world.has_part("raw") and world.robot_near == "lathe_door",
             "loading": lambda: world.get("clamp"),
@@ -38,11 +33,11 @@ CUES = """
                 while not Path(name).exists():
                     time.sleep(0.01)
             if world.get("in_cycle") and world.robot_near == "infeed_at":
-                world.set("complete", True)
-                world.set("in_cycle", False)
+                world.repair()
             world.after(5, look)
 
         look()
+        world.on("in_cycle", lambda is_on: is_on and world.inject("machine_hang", "lathe"))
         outputs = ["open_door", "robot_clear", "clamp", "unclamp", "raw_grip", "done_grip"]
         for name in [*outputs, "cycle_start", "robot.number", "robot.run"]:
             world.on(name, lambda value, name=name: print("wrote", name, value, flush=True))
@@ -87,7 +82,9 @@ def recover(browser):
 @pytest.mark.slow
 def test_a_killed_cell_comes_back_stopped_and_recovers_with_no_hand_and_no_damage(site, tmp_path):
     (tmp_path / "cues.py").write_text(dedent(CUES))
-    example_cell(tmp_path, "tending", hook="cues.py:setup")
+    times = {"lathe": {"door_ms": 300, "cycle_ms": 300}}
+    io_map = example_cell(tmp_path, "tending", hook="cues.py:setup", machines=times)
+    io_map.write_text(re.sub(r'(shortest_ms"?: )\d+', r"\g<1>0", io_map.read_text()))
     sim, browser = site.sim(), site.live()
 
     def kill_at(cue):
@@ -119,7 +116,7 @@ def test_a_killed_cell_comes_back_stopped_and_recovers_with_no_hand_and_no_damag
 
     browser.press("start")
     browser, state = kill_at("unloading")
-    # Only the memory of what the lathe was machining can have made it finished.
+    # The service that came back in mid-cycle has seen the end of it.
     assert parts(state)["chuck"]["condition"] == "finished"
     assert recover(browser) == "Carry on: finish unloading the chuck"
 

@@ -114,7 +114,8 @@ def test_a_seed_gives_the_same_failures_every_time():
         fired = []
         for _ in range(30):
             world.failures.armed.clear()
-            world.mechanics.on_load()
+            for listener in world.mechanics.on_lay:
+                listener(None, 1)
             fired.append(bool(world.failures.armed))
         return fired
 

@@ -16,6 +16,11 @@ inputs:
 outputs:
   slide: {device: io, address: "ns=2;s=Slide", on_stop: keep}
   ram:   {device: io, address: "ns=2;s=Ram", on_stop: off}
+trial:
+  accept:
+    - {id: "unjudged:slide", reason: The hook knows what breaks the press}
+    - {id: "unjudged:ram", reason: The hook knows what breaks the press}
+MORE
 sim:
   follow:
     slide_in:  {output: slide, after_ms: 300}
@@ -43,7 +48,8 @@ CODE = """
 """
 
 
-def write_press(folder, proof=CAREFUL, more=""):
+def write_press(folder, proof=CAREFUL, trial=""):
+    """`trial` carries on from the list of what the map accepts."""
     (folder / "press.py").write_text(dedent(CODE).format(proof=proof))
-    (folder / "io_map.yaml").write_text(MAP + more)
+    (folder / "io_map.yaml").write_text(MAP.replace("MORE\n", trial))
     return folder / "io_map.yaml"

@@ -34,10 +34,9 @@ def test_a_program_that_trusts_one_sensor_fails_in_the_engineers_words(cli, tmp_
 def test_a_miss_passes_only_if_the_map_accepts_that_very_id(cli, tmp_path):
     ids = [m.id for m in run_in_process(write_press(tmp_path, TRUSTING)).misses]
     accepts = [f'    - {{id: "{name}", reason: A guard interlocks the ram}}\n' for name in ids]
-    head = "trial:\n  accept:\n"
-    assert cli("trial", write_press(tmp_path, TRUSTING, head + "".join(accepts[1:]))).status == 1
+    assert cli("trial", write_press(tmp_path, TRUSTING, "".join(accepts[1:]))).status == 1
     accepts.append('    - {id: "restart@1", reason: Old}\n')
-    result = cli("trial", write_press(tmp_path, TRUSTING, head + "".join(accepts)), "--json")
+    result = cli("trial", write_press(tmp_path, TRUSTING, "".join(accepts)), "--json")
     assert (result.status, result.json["collisions"]) == (0, len(ids))
     assert result.json["unused_accepts"] == ["restart@1"]
 
@@ -167,7 +166,7 @@ def test_a_branch_that_comes_every_fifth_cycle_is_tried(cli, tmp_path):
 
 def test_a_cycle_of_a_quarter_of_an_hour_can_be_tried(cli, tmp_path):
     slow = f"await cell.dwell(900_000); {CAREFUL}"
-    cellmap = write_press(tmp_path, slow, "trial: {cycles: 3}\n")
+    cellmap = write_press(tmp_path, slow, "  cycles: 3\n")
     assert (
         cli("trial", cellmap, "--scenario", "stuck_off:slide_in@2", "--json").json["trapped"] == 1
     )
@@ -180,8 +179,10 @@ def test_a_program_that_spins_after_a_failure_is_named(tmp_path, monkeypatch):
     spin = 'v = await cell.check(on("slide_in"), within_ms=500)\n    while not v.passed: pass'
     cellmap = load_map(write_press(tmp_path, spin))
     trial = Trial(cellmap, seed=1)
-    scenario = next(s for s in trial.singles() if s.id == "stuck_off:slide_in@1")
-    with pytest.raises(InputError, match="In stuck_off:slide_in@1, the program or hook loops"):
+    scenario = trial.scenario("stuck_off:slide_in@1")
+    with pytest.raises(
+        InputError, match="In stuck_off:slide_in@set_slide_off, the program or hook loops"
+    ):
         workers._play_batch(workers._Batch(cellmap.text, cellmap.path, 1, trial._good, [scenario]))
 
 

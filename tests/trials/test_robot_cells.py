@@ -19,9 +19,8 @@ def trial_of(example, *edits):
 
 
 def results_of(trial, *ids):
-    chosen = [scenario for scenario in trial.singles() if scenario.id in ids]
-    results = trial.run(chosen, 1, lambda *_: None, complete=False).results
-    return sorted(results, key=lambda result: ids.index(result.id))
+    chosen = list(map(trial.scenario, ids))
+    return trial.run(chosen, 1, lambda *_: None, complete=False).results
 
 
 # `make trials` runs every scenario of each.
@@ -38,11 +37,10 @@ def test_a_share_of_each_examples_scenarios_shows_no_miss(example, every):
 
 
 def test_each_outcome_is_told_apart_and_a_trap_says_which_ensure_and_how_soon():
-    ids = ["stuck_off:grip_over@1", "restart@5", "missed_grip:gripper@1", "stray_part:pick@1"]
-    harmless, recovered, trapped, unfired = results_of(trial_of("gantry"), *ids)
-    outcomes = [result.outcome for result in (harmless, recovered, trapped, unfired)]
-    assert outcomes == ["harmless", "recovered", "trapped", "unfired"]
-    trap = trapped.trap
+    ids = ["tilted:place@9", "restart@5", "missed_grip:gripper@1", "stray_part:pick@1"]
+    results = results_of(trial_of("gantry"), *ids)
+    assert [each.outcome for each in results] == ["harmless", "recovered", "trapped", "unfired"]
+    trap = results[2].trap
     assert (trap.code, trap.step, trap.line[:13]) == (
         "closed_on_nothing",
         "unload, verify",

@@ -59,6 +59,7 @@ class Switchboard(Unit[_State]):
         return self._conditions(name, value, by_hand=by_hand)
 
     async def set_output(self, task: Task, name: str, value: Value) -> None:
+        writing.claim(task, name)
         self._watch(name, None)
         await writing.set_output(task, name, value, self.proofs_to_set(name, value))
         self._watch(name, value)

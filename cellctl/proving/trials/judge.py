@@ -120,8 +120,9 @@ class JudgedBench(Bench):
         return self._scanner.engine.situation(), parts, memory, self.world.situation()
 
     def exact_state(self) -> Hashable:
-        """Return the situation with the clock, all that the run has done, and every reading."""
-        return self._now_us, self._history, self.situation(), self._scanner.engine.readings()
+        """Return the situation with the clock, all that the run has done, and all that is to come."""
+        readings = self._scanner.engine.readings(), *self._steps[-1].frame.fresh_as_of.items()
+        return self._now_us, self._history, self.situation(), readings, self.world.timetable
 
     def _check_handover(self, before: Part, taker: str) -> None:
         self._check_stacks({before.owner, taker})

@@ -197,15 +197,23 @@ def test_a_manual_move_watches_the_part():
 def test_a_machine_is_reached_by_its_door_and_only_when_that_is_open():
     rig = example(TENDING)
     to_chuck = {"pose": "chuck_front", "gripper": "raw"}
-    assert do(rig, "move", **to_chuck) == "The way to and from chuck_front is by lathe_door"
+    assert do(rig, "move", **to_chuck) == "The way into and out of the lathe is by lathe_door"
     do(rig, "move", pose="lathe_door")
     assert "LS300 door open" in do(rig, "move", **to_chuck)
     do(rig, "set_output", output="open_door", value=True)
     rig.run_for(2)
     assert do(rig, "move", **to_chuck) is None
-    assert "move it away first" in do(rig, "set_output", output="open_door", value=False)
-    assert do(rig, "move", pose="home") == "The way to and from chuck_front is by lathe_door"
+    assert "door stays open" in do(rig, "set_output", output="open_door", value=False)
+    assert do(rig, "move", pose="home") == "The way into and out of the lathe is by lathe_door"
     assert rig.world.damage == []
+
+
+def test_a_nest_behind_a_reject_via_is_reached_by_that_pose():
+    behind = ("    pick: outfeed_at\n", "    pick: outfeed_at\n    reject_via: [home]\n")
+    rig = manual(Rig(cellmap=cell_map(behind, path=TENDING)))
+    do(rig, "move", pose="infeed_above", gripper="raw")
+    refusal = do(rig, "move", pose="outfeed_above", gripper="raw")
+    assert refusal == "The way to and from outfeed_above is by home"
 
 
 def test_every_button_is_refused_exactly_when_it_says_so():

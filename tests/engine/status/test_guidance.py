@@ -48,8 +48,9 @@ def test_start_is_refused_while_a_clamp_is_shut_on_nothing():
 
 def test_a_stop_before_the_start_pulse_leaves_the_part_raw():
     rig = example(TENDING)
-    while rig.status.next_action != "pulse cycle_start":
+    for _ in range(13):
         assert step(rig) is None
+    assert rig.status.next_action == "start the lathe"
     rig.command("stop")
     assert rig.part("chuck").condition == "raw"
 

@@ -199,7 +199,10 @@ def test_a_comment_is_kept_on_a_closed_fault_and_acknowledges_nothing():
         (("horn: horn", "horn: rpm"), "needs a bool for horn"),
         (("resume: pb_go", "resume: a"), "debounce_ms: 20 or more"),
         (("resume: pb_go", "resume: pb_ack"), 'already "acknowledge"'),
-        (("buttons:", "manual_interlocks: {grip: {on_if: {a: on}}}\nbuttons:"), "never set by"),
+        (
+            ("buttons:", "manual_interlocks: {grip: {on_if: {a: on}}}\nbuttons:"),
+            "only the engine sets",
+        ),
         (("buttons:", "manual_interlocks: {xx: {on_if: {a: on}}}\nbuttons:"), 'mean "x"'),
         (("buttons:", "manual_interlocks: {x: {off_if: {bar: on}}}\nbuttons:"), "needs a bool"),
         (("buttons:", "manual_interlocks: {x: {on_if: {shutt: on}}}\nbuttons:"), 'mean "shut"'),

@@ -1,0 +1,22 @@
+from cellctl.checks import off, on, part_absent, part_present
+from cellctl.sequences import load, unload
+
+
+async def main(cell):
+    infeed, mill, outfeed = (cell.station(n) for n in ("infeed", "mill", "outfeed"))
+    g = cell.gripper("g")
+    if not cell.part_at(g) and not cell.part_at(mill):
+        await cell.suspend_until(part_present(infeed), reason="empty")
+        await unload(cell, infeed, g)
+    if (p := cell.part_at(g)) and p.condition == "raw":
+        await load(cell, mill, g)
+    if p := cell.part_at(mill):
+        if p.condition == "raw":
+            await cell.set("open_door", False)
+            await cell.ensure(off("door_open"))
+            await cell.pulse("cycle_start", 100)
+            await cell.ensure(on("in_cycle"))
+            cell.mark(p, "finished")
+        await unload(cell, mill, g)
+    await cell.suspend_until(part_absent(outfeed), reason="full")
+    await load(cell, outfeed, g)
