@@ -106,6 +106,14 @@ def test_a_feeder_that_waits_for_the_robot_to_leave_is_no_miss(tmp_path):
     assert [each.outcome for each in run(trial, [dropped, slipped]).results] == ["trapped"] * 2
 
 
+def test_a_failure_that_comes_late_in_a_scenario_is_followed_to_its_trap(tmp_path):
+    trial = gantry(tmp_path)
+    at_once = trial.scenario("jam:gripper@1")
+    late = replace(at_once, failures=((5_000_000, at_once.failures[0][1]),), random=True)
+
+    assert run(trial, [late]).results[0].outcome is Outcome.TRAPPED
+
+
 def with_addition(text, addition):
     """Add the key as an engineer would, with a new input for it."""
     cell = YAML(typ="safe", pure=True).load(text)

@@ -120,7 +120,7 @@ class JudgedBench(Bench):
         return self._scanner.engine.situation(), parts, memory, self.world.situation()
 
     def exact_state(self) -> Hashable:
-        """Return the situation with the clock, all that the run has done, and all that is to come."""
+        """Return the situation with the clock, the run's whole past, and what is due next."""
         readings = self._scanner.engine.readings(), *self._steps[-1].frame.fresh_as_of.items()
         return self._now_us, self._history, self.situation(), readings, self.world.timetable
 

@@ -36,9 +36,11 @@ def play(
     bench: JudgedBench, scenario: Scenario, good: GoodRun, endings: Mapping[int, Ending]
 ) -> tuple[Played, dict[int, Ending]]:
     """Return how it ended, and the same for a later run that reaches one of its states."""
-    shown_us = first_shows_us(scenario, good) or bench.now_us
-    shortcuts = Shortcuts(bench, good, endings)
-    played = _play(bench, scenario, good, shortcuts)
+    began_us = bench.now_us
+    shown_us = first_shows_us(scenario, good) or began_us
+    restarts = _inject(bench, scenario)
+    shortcuts = Shortcuts(bench, good, endings)  # only now, or it would have rejoined already
+    played = _follow(bench, scenario, good, shortcuts, began_us, restarts)
     if ending := shortcuts.merged:
         trap, sooner_ms = ending.trap, (shown_us - ending.shown_us) // 1000
         played = Played(ending.outcome, trap and replace(trap, after_ms=trap.after_ms - sooner_ms))
@@ -47,9 +49,15 @@ def play(
     return played, dict.fromkeys(shortcuts.states, Ending(played.outcome, played.trap, shown_us))
 
 
-def _play(bench: JudgedBench, scenario: Scenario, good: GoodRun, shortcuts: Shortcuts) -> Played:
-    began_us, world = bench.now_us, bench.world
-    restarts = _inject(bench, scenario)
+def _follow(
+    bench: JudgedBench,
+    scenario: Scenario,
+    good: GoodRun,
+    shortcuts: Shortcuts,
+    began_us: int,
+    restarts: int,
+) -> Played:
+    world = bench.world
     shows_us = max(first_shows_us(scenario, good) or began_us, bench.now_us)
     if restarts + len(world.failures.struck) + len(world.failures.armed) < scenario.must_fire:
         return Played(Outcome.UNFIRED)

@@ -127,11 +127,11 @@ def _exclude_each_other(one: Failure, other: Failure) -> bool:
 
 
 def at_random(cellmap: CellMap, good: GoodRun, seed: int, number: int) -> Scenario:
-    """Return two or three failures, at any instants of one period."""
+    """Return two or three failures, at any instants within a cycle's time of some step."""
     dice = random.Random(f"{seed}:{number}")
     pool = failures_of(cellmap, good)
     failures = dice.sample(pool, min(len(pool), dice.choice((2, 3))))
-    delays_us = sorted(dice.randrange(good.period_us + 1) for _ in failures)
+    delays_us = sorted(dice.randrange(good.cycle_ms * 1000 + 1) for _ in failures)
     timed = tuple(zip(delays_us, failures, strict=True))
     return Scenario(f"random:{seed}:{number}", dice.choice(list(good.moments)), timed, random=True)
 

@@ -41,10 +41,10 @@ class Shortcuts:
 
     def _look(self) -> None:
         bench, failures = self._bench, self._bench.world.failures
-        if not (failures.armed or failures.repairs()):
-            is_alike = bool(self._situations) and bench.situation() in self._situations
-            self._in_a_row = self._in_a_row + 1 if is_alike else 0
-        elif not (bench.faults or bench.harms or self.merged):
+        is_over = not (failures.armed or failures.repairs())
+        is_alike = is_over and bool(self._situations) and bench.situation() in self._situations
+        self._in_a_row = self._in_a_row + 1 if is_alike else 0
+        if not (is_over or bench.faults or bench.harms or self.merged):
             self.states.append(
                 hash((bench.exact_state(), *failures.struck, *sorted(failures.armed)))
             )
