@@ -60,8 +60,8 @@ class Scanner:
                 self._beat_readings[name] = reading
             elif name not in self._neighbours.wanted or self._neighbours.is_news(name, reading):
                 self._next.readings[name] = reading
-        self._beats.rivals.follow(device, sent_us, changed)
-        self._look_for_rivals()
+        if self._beats.rivals.follow(device, sent_us, changed):
+            self._look_for_rivals()
         if not self._liveness.follow(device, sent_us, changed):
             if reason := self._liveness.frozen(device):
                 self._report_down(device, reason)

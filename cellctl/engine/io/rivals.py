@@ -30,9 +30,10 @@ class Rivals:
         for beat in beats if self._unseen else ():
             self._unseen[beat.signal].append(beat.raw)
 
-    def follow(self, device: str, sent_us: int, changed: Mapping[str, Reading]) -> None:
+    def follow(self, device: str, sent_us: int, changed: Mapping[str, Reading]) -> bool:
+        """Take a completed read, and tell whether that device has a heartbeat of ours."""
         if device not in self._devices.values():
-            return
+            return False
         if sent_us - self._connected_us.setdefault(device, sent_us) < self._listen_us:
             self.listening.add(device)
         else:
@@ -42,6 +43,7 @@ class Rivals:
                 self.moving, self._moved_us = name, sent_us
         if self.moving and sent_us - self._moved_us > max(self._timeout_us, self._listen_us):
             self.moving = ""
+        return True
 
     def _is_foreign(self, name: str, raw: Value | None) -> bool:
         before, unseen = self._last.pop(name, None), self._unseen[name]

@@ -79,6 +79,7 @@ class JudgedBench(Bench):
     def _take(self, step: Step) -> None:
         super()._take(step)
         self.on_step()
+        step.consulted = None  # only a recorder asks, and it is most of a step's size
         if step.writes or step.events:
             kinds = (kind for _, kind, _ in step.events)
             self._history = hash((self._history, self._now_us, *step.writes, *kinds))

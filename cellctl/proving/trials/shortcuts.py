@@ -34,6 +34,7 @@ class Shortcuts:
         self.states: list[int] = []  # those that it has passed through
         self.merged: Ending | None = None
         bench.on_action = self._look
+        self._look_for_a_merge()  # a jam, for one, is the same whenever it came
 
     @property
     def has_rejoined(self) -> bool:
@@ -44,7 +45,12 @@ class Shortcuts:
         is_over = not (failures.armed or failures.repairs())
         is_alike = is_over and bool(self._situations) and bench.situation() in self._situations
         self._in_a_row = self._in_a_row + 1 if is_alike else 0
-        if not (is_over or bench.faults or bench.harms or self.merged):
+        if not is_over:
+            self._look_for_a_merge()
+
+    def _look_for_a_merge(self) -> None:
+        bench, failures = self._bench, self._bench.world.failures
+        if not (bench.faults or bench.harms or self.merged):
             self.states.append(
                 hash((bench.exact_state(), *failures.struck, *sorted(failures.armed)))
             )

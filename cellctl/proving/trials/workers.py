@@ -16,6 +16,7 @@ from typing import TypeAlias
 
 from cellctl.config import parse_map
 from cellctl.model.cellmap import CellMap
+from cellctl.model.commands import COMMANDS
 from cellctl.model.errors import InputError
 from cellctl.proving.trials.good_run import GoodRun
 from cellctl.proving.trials.judge import JudgedBench
@@ -25,7 +26,7 @@ from cellctl.proving.trials.shortcuts import Ending
 from cellctl.proving.worlds import hook_failed
 
 STEP_CPU_S = 10  # for one step of the engine, which takes well under a millisecond
-BATCHES = 4  # for each worker, so that they end at about the same time
+BATCHES = 8  # for each worker, so that they end at about the same time
 LARGEST_BATCH = 300  # scenarios, so that progress shows
 
 _Result: TypeAlias = tuple[Played, dict[int, Ending]]
@@ -82,6 +83,8 @@ _parse = cache(parse_map)
 def _play_batch(batch: _Batch) -> list[tuple[Scenario, Played]]:
     cellmap, endings, ends = _parse(batch.map_text, batch.map_path), dict[int, Ending](), []
     bench = up_to(cellmap, None, batch.seed, 0)
+    for command in COMMANDS.values():  # or every copy would build those that it sends
+        command.model_rebuild()
     for scenario in batch.scenarios:
         count, _ = batch.good.moments[scenario.step]
         if hasattr(os, "fork"):  # a coroutine cannot be copied, but a process can

@@ -125,15 +125,13 @@ class Cycle(Unit[_State]):
 
     def _steady_level(self) -> bool | None:
         """Return the level of `running` if it is steady. If not, ask for a step when it will be."""
-        sample, agenda = self._image.sample(self._spec.running), self._plane.agenda
-        device, steady_us = sample.signal.device, self._changed_us(self._spec.running)
-        steady_us += self._steady_us
-        if sample.value is None or not self._image.was_read_after(device, steady_us):
-            if sample.value is not None:
-                agenda.await_read(device, steady_us)
-            return None
-        agenda.note(sample.value)
-        return bool(sample.value)
+        name, image = self._spec.running, self._image
+        device = self._plane.map.signals[name].device
+        steady_us = self._changed_us(name) + self._steady_us
+        if image.was_read_after(device, steady_us):
+            return None if (level := image.value(name)) is None else bool(level)
+        self._plane.agenda.await_read(device, steady_us)
+        return None
 
     def _changed_us(self, name: str) -> int:
         return self._image.changed_us(name) or 0
