@@ -149,7 +149,7 @@ def fate(mutant: Mutant) -> str:
         try:
             trial = Trial(cellmap, seed=1)
         except InputError:
-            return "its good cycle fails the trial" if damage else "stops without damage"
+            return f"good cycle refused, {'with' if damage else 'without'} damage"
         verdict = trial.run(trial.singles(), None, lambda *_: None, complete=True).verdict
         if verdict != "passed":
             return f"trial {verdict}"

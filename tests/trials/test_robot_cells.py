@@ -74,7 +74,7 @@ SUCTION = (
 def test_harm_that_no_sensor_of_the_cell_can_see_is_reported_as_unavoidable():
     [miss] = results_of(trial_of("gantry", *SUCTION), "doubled:pick@1")
     assert (miss.outcome, miss.unavoidable) == (Outcome.MISSED, True)
-    assert '"doubled" sensor' in miss.advice
+    assert 'Add "doubled" to nest "pick".' in miss.advice
 
 
 def test_the_judge_sees_air_that_the_engine_takes_for_a_part():

@@ -68,6 +68,10 @@ class Cycle(Unit[_State]):
     def parts(self) -> list[Part]:
         return [part for nest in self._spec.nests if (part := self._ledger.at(nest.name))]
 
+    @property
+    def _has_sound_parts(self) -> bool:
+        return any(part.condition is not Condition.SUSPECT for part in self.parts)
+
     # What the cell does to it
 
     def spoil_parts(self) -> None:
@@ -117,7 +121,7 @@ class Cycle(Unit[_State]):
             self._follow_cycle(steady)
         elif self.stage == Stage.UNSURE:
             self._follow_doubt(steady)
-        elif steady and any(part.condition is not Condition.SUSPECT for part in self.parts):
+        elif steady and self._has_sound_parts and not self._plane.mode.shadowing:
             self._begin(Stage.UNSURE, self._changed_us(self._spec.running))
             self._doubt("machine_unasked", self._spec.running, "OFF")
         if steady and not self._state.has_run and self.stage != Stage.IDLE:

@@ -100,6 +100,7 @@ class DoorUnit(Unit[_State]):
 
     async def _stroke(self, task: Task, aim: bool) -> None:
         spec = self.spec
+        await task.ensure_all(self._switchboard.proofs_to_set(spec.open, aim))  # before its clock
         is_timed = self._image.passes(self._at(not aim)) and (aim or spec.closed is not None)
         due_us = task.now_us + 1000 * (spec.shortest_ms if is_timed else spec.travel_ms)
         self._state = _State(aim, due_us, is_timed)

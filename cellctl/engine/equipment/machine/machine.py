@@ -101,7 +101,11 @@ class MachineUnit(Unit[_State]):
             await self._tell_robot_clear(task, False)
 
     async def after_travel(self, task: Task, origins: Set[Pose]) -> None:
-        if not (self.spec.inside.isdisjoint(origins) or self._may_have_the_robot):
+        if not self.spec.inside.isdisjoint(origins):
+            await self._tell_robot_clear_if_so(task)
+
+    async def _tell_robot_clear_if_so(self, task: Task) -> None:
+        if not self._may_have_the_robot:
             await self._tell_robot_clear(task, True)
 
     async def _tell_robot_clear(self, task: Task, is_clear: bool) -> None:
@@ -163,7 +167,9 @@ class MachineUnit(Unit[_State]):
 
     async def wait_for(self, task: Task) -> None:
         """Return when it stands still and wants no attention."""
+        self.claim(task)
         limit_us = 1000 * (self.spec.cycle_ms + self._plane.map.ensure_ms)
+        await self._tell_robot_clear_if_so(task)  # without it, some machines wait in mid-cycle
         await ensures.require(task, self._cycle.is_still, limit_us, Wording(), task.acted_us)
         await self._wait_for_attention(task)
 
@@ -186,8 +192,7 @@ class MachineUnit(Unit[_State]):
         if not is_open and self._cycle.stage != Stage.IDLE and self._image.passes(door.is_shut):
             return
         await task.ensure_all(proofs := self._proofs_to_send_the_door(is_open=is_open))
-        if not self._may_have_the_robot:  # some machines move no door without it
-            await self._tell_robot_clear(task, True)
+        await self._tell_robot_clear_if_so(task)
         # A person who asks for one stroke does not expect two.
         may_go_back = not (self._may_have_the_robot or self._plane.mode.manual_action)
         async with task.watching(proofs):
@@ -201,8 +206,8 @@ class MachineUnit(Unit[_State]):
         proofs = [self._cycle.is_still, *(self._door.proofs(is_open=False) if self._door else [])]
         for nest in self._nests:
             if part := nest.part:
-                if part.uncertain or part.question:
-                    raise RefusedError(f"part {part.id} is in doubt, so it may not be worked on")
+                if part.question:
+                    raise RefusedError(f"say what condition part {part.id} is in first")
                 if objection := nest.spec.objection(part):
                     wanted, found = objection
                     raise RefusedError(f"part {part.id} must be {wanted}, but is {found}")
@@ -219,13 +224,12 @@ class MachineUnit(Unit[_State]):
         self.claim(task)
         for clamp in filter(None, (nest.jaws for nest in self._nests)):
             clamp.claim(task)
-        await task.ensure_all(self.proofs_to_set(spec.start, True))
+        await self._prove_ready(task)
         await self._wait_for_attention(task)
         await self._tell_robot_clear(task, True)
         selected = await self._select_program(task, number)
         signal = await writing.prepare_pulse(task, spec.start)
-        await task.ensure_all([*self.proofs_to_set(spec.start, True), *selected])
-        self._proofs_to_start()  # which refuses a part that has become suspect meanwhile
+        await self._prove_ready(task, *selected)
         if self._plane.mode.dry:  # its nests are really empty
             return cycle.imagine()
         shut = [self._door.is_shut] if self._door else []
@@ -238,6 +242,17 @@ class MachineUnit(Unit[_State]):
         while cycle.stage == Stage.STARTING:
             await task.pause(f"the {self.label} to start", cycle.start_limit_us)
         return await task.until_logged()
+
+    async def _prove_ready(self, task: Task, *more: Check) -> None:
+        """A part may become suspect in any hold, so look at the parts on both sides of a wait."""
+        await self._require_due_parts(task)
+        await task.ensure_all([*self.proofs_to_set(self.spec.start, True), *more])
+        await self._require_due_parts(task)
+
+    async def _require_due_parts(self, task: Task) -> None:
+        for nest in self._nests:
+            if part := nest.part:
+                await nest.require_acceptable(task, part)
 
     async def _select_program(self, task: Task, number: int | None) -> list[Check]:
         """Write the program's number, and return the proof that the machine has taken it."""

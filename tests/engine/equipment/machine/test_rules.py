@@ -107,7 +107,9 @@ def test_no_part_gets_an_operation_twice_even_if_the_program_calls_it_raw():
 
     cell = running(then=again)
 
-    assert "must be due for op10, but is given op10 already" in cell.run_to_fault().message
+    fault = cell.run_to_fault()
+
+    assert (fault.code, fault.findings[0].observed) == ("wrong_part", "given op10 already")
 
 
 @pytest.mark.parametrize(("place", "lack"), [("tub.1", "not through op10"), ("outfeed", "raw")])
