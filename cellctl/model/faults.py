@@ -175,6 +175,11 @@ CATALOGUE = {
         "The {} ran without being started by the cell, so its part is suspect",
         "See who started it, or check its signals",
     ),
+    "no_progress": Entry(
+        Reaction.HOLD,
+        "The program has gone round {} times without moving a part",
+        "Call the cell's engineer: a tend or deliver may be missing, or a wait for parts.",
+    ),
     "interlock_open": _hold("The interlock for {} is not made", "Put that right"),
     "refused": _stop("The cell refused a step of its program: {}", "Call the cell's engineer"),
     "interlock": _stop("The interlock for {} is not made", "Put that right"),

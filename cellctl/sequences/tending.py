@@ -4,6 +4,7 @@ So the first part, the last part, a suspect part and the cycle after a stop need
 own in a program.
 """
 
+from collections.abc import Collection
 from functools import reduce
 from operator import or_
 
@@ -19,7 +20,7 @@ async def fetch(cell: Cell, station: Station | Nest, gripper: Gripper) -> Part |
     It waits for one only if the cell has nothing else to do, so that the last part is seen out.
     """
     await _tidy(cell, gripper)
-    if cell.part_at(gripper) or not _has_room(cell, gripper):
+    if cell.part_at(gripper) or not _has_room(cell, (), gripper):
         return cell.part_at(gripper)
     nests = _nests(station)
     in_machines = (nest for machine in cell.machines for nest in machine.nests)
@@ -39,6 +40,8 @@ async def tend(
 
     With one gripper for both, it waits for the part that it gave. Return the part in `take`.
     """
+    if not isinstance(machine, Machine):
+        raise TypeError(f'tend takes cell.machine("..."), not a {type(machine).__name__}')
     if give is None and take is None:
         raise ValueError("tend needs a gripper to give, to take, or both")
     for gripper in filter(None, (take, give)):
@@ -108,11 +111,22 @@ async def _get_rid_of(cell: Cell, gripper: Gripper) -> None:
         )
 
 
-def _has_room(cell: Cell, gripper: Gripper) -> bool:
-    """Tell whether the robot could still unload a machine, or load one, with that gripper full."""
-    first = [nest for machine in cell.machines for nest in machine.nests if not nest.requires]
+def _has_room(
+    cell: Cell, operations: Collection[str], gripper: Gripper, emptied: Gripper | None = None
+) -> bool:
+    """Tell whether a part with these operations could go on from that gripper.
+
+    If its next machine is full, it takes a free hand to unload that first.
+    """
+    onward = [
+        nest
+        for machine in cell.machines
+        for nest in machine.nests
+        if machine.operation not in operations and set(nest.requires) <= set(operations)
+    ]
     spare = [each for each in cell.grippers if each != gripper]
-    return not first or not (all(map(cell.part_at, first)) and all(map(cell.part_at, spare)))
+    has_a_hand = any(each == emptied or not cell.part_at(each) for each in spare)
+    return not onward or has_a_hand or not all(map(cell.part_at, onward))
 
 
 def _has_a_part_for(cell: Cell, machine: Machine, gripper: Gripper) -> bool:
@@ -138,8 +152,16 @@ async def _empty_the_wrong_hand(cell: Cell, machine: Machine, give: Gripper, tak
 
 async def _swap(cell: Cell, machine: Machine, give: Gripper | None, take: Gripper | None) -> None:
     def nest_to_unload() -> Nest | None:
-        spent = _spent_nests(cell, machine) if take and not cell.part_at(take) else []
-        return next(iter(spent), None)
+        if take is None or cell.part_at(take):
+            return None
+        emptied = give if give and _has_a_part_for(cell, machine, give) else None
+        for nest in _spent_nests(cell, machine):
+            part = cell.part_at(nest)
+            if machine.finishes or part is None or part.condition == "suspect":
+                return nest
+            if _has_room(cell, {*part.operations, machine.operation}, take, emptied):
+                return nest
+        return None
 
     def nest_to_load() -> Nest | None:
         part = cell.part_at(give) if give else None

@@ -22,6 +22,14 @@ async def chain(cell):
     await deliver(cell, cell.station("outfeed"), a)
 
 
+async def one_handed_chain(cell):
+    a = cell.gripper("a")
+    await fetch(cell, cell.station("infeed"), a)
+    for machine in cell.machines:
+        await tend(cell, machine, give=a, take=a)
+    await deliver(cell, cell.station("outfeed"), a)
+
+
 async def waiting(cell):
     a = cell.gripper("a")
     await fetch(cell, cell.station("infeed"), a)
@@ -44,6 +52,10 @@ async def carry(cell):
 
 SHAPES = {
     "chain": (chain, cell_map(path=MAP)),
+    "one-handed chain": (
+        one_handed_chain,
+        cell_map(ONE_GRIPPER[-1], ("[tub]", "[tub.1]"), path=MAP),
+    ),
     "waiting": (waiting, cell_map(*ONE_GRIPPER, path=MAP)),
     "two visits": (two_visits, cell_map(*ONE_GRIPPER, path=MAP)),
     "no machine": (carry, cell_map(path=DEMO)),
@@ -105,6 +117,30 @@ def test_a_suspect_part_leaves_the_machine_by_its_door_and_is_rejected():
 
     assert cell.world.visited[-3:] == ["vice_up", "mill_door", "chute"]
     assert (cell.world.delivered, cell.world.damage) == (0, [])
+
+
+def test_one_gripper_takes_no_part_that_it_could_not_put_down():
+    cell = Rig(*SHAPES["one-handed chain"]).started()
+    cell.run_until(lambda: cell.world.get("washing"))
+    cell.run_for(0.3)
+    cell.command("stop")
+    cell.attend_until(lambda: cell.world.delivered == 3, limit_s=60)
+
+    assert (cell.faults, cell.world.damage) == ([], [])
+
+
+def test_a_program_that_leaves_a_call_out_holds_the_cell_instead_of_idling():
+    async def program(cell):
+        await fetch(cell, cell.station("infeed"), cell.gripper("a"))
+        await tend(cell, cell.machine("mill"), give=cell.gripper("a"))
+
+    cell = Rig(program, cell_map(path=MAP)).started()
+
+    assert (cell.run_to_fault(limit_s=20).code, cell.world.get("in_cycle")) == (
+        "no_progress",
+        False,
+    )
+    assert not any(cell.replay())
 
 
 def test_the_door_opens_while_the_robot_comes():

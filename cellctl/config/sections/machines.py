@@ -1,7 +1,9 @@
 """The keys of `machines:`, and what they become."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
 from typing import Annotated
 
 from pydantic import Field
@@ -92,7 +94,7 @@ class MachineSpec(Spec):
     """The number of its part program, with its echo."""
     operation: Text = ""
     """What it does to a part, such as op10. By default, its name."""
-    cycle_ms: Duration
+    cycle_ms: Annotated[Duration, Field(ge=200)]
     """The longest that a part may take."""
     shortest_ms: Delay | None = None
     """An end that comes sooner is not believed. By default 1000, or cycle_ms / 10 if less."""
@@ -124,6 +126,7 @@ class MachineBuilder:
         machines = {name: self._machine(name, spec) for name, spec in specs.items()}
         for name, machine in machines.items():
             self._check_inside(specs[name], machine, machines)
+        self._check_order(specs, machines)
         required = {operation for nest in self._taken.values() for operation in nest.requires}
         return {n: replace(m, finishes=m.operation not in required) for n, m in machines.items()}
 
@@ -169,12 +172,24 @@ class MachineBuilder:
             f"which holds a {nest.holds} and not one part": nest.holds is not Holds.ONE,
             "where parts arrive or leave by themselves": nest.parts_arrive or nest.parts_leave,
             "which accepts neither a raw part nor one in process": not accepts,
-            f'which requires "{operation}", its own operation': operation in nest.requires,
         }
         for reason in filter(unfit.get, unfit):
             spec.site.problem(f'has nest "{nest.name}", {reason}', "nests")
         self._taken[nest.name] = replace(nest, accepts=accepts, operation=operation)
         return self._taken[nest.name]
+
+    def _check_order(
+        self, specs: Mapping[str, MachineSpec], machines: Mapping[str, Machine]
+    ) -> None:
+        before: dict[str, set[str]] = defaultdict(set)
+        for nest in self._taken.values():
+            before[nest.operation].update(nest.requires)
+        try:
+            TopologicalSorter(before).prepare()
+        except CycleError as error:
+            circle = error.args[1]
+            name = next(name for name, each in machines.items() if each.operation == circle[0])
+            specs[name].site.problem(f"can never be first: {' requires '.join(circle[::-1])}")
 
     def _check_inside(
         self, spec: MachineSpec, machine: Machine, machines: Mapping[str, Machine]

@@ -91,6 +91,9 @@ class ForcingInputs(Handler[Forcing]):
     def _unfit(self, command: SetForce) -> str | None:
         try:
             signal = look_up("signal", command.signal, self._plane.map.signals)
+            for machine in self._plane.map.machines.values():
+                if signal.name in machine.inputs:
+                    return f'"{signal.name}" cannot be forced: the {machine.label} relies on it'
             if signal.name not in self._plane.map.forceable:
                 return f'"{signal.name}" cannot be forced: only a sensor can'
             signal.to_raw(command.value)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.custody.ledger import Ledger
 from cellctl.engine.custody.slot import Slot
+from cellctl.model.errors import RefusedError
 from cellctl.model.parts.condition import Condition
 from cellctl.model.parts.part import Part
 
@@ -36,6 +37,13 @@ class Questions:
 
     def mark(self, part: Part, condition: Condition) -> None:
         """Take the program's word for a part's condition, unless that may rest on a force."""
+        machines = self._plane.map.machines.values()
+        if condition is Condition.FINISHED and machines:
+            had = {*part.operations, part.begun if part.condition is Condition.IN_PROCESS else ""}
+            if not any(machine.finishes and machine.operation in had for machine in machines):
+                raise RefusedError(
+                    f"no machine has finished part {part.id}, so it cannot be marked"
+                )
         if self._plane.mode.misled_by and condition in (Condition.IN_PROCESS, Condition.FINISHED):
             self._ledger.question(self._ledger.mark(part, Condition.SUSPECT), self._forced)
         else:

@@ -11,6 +11,7 @@ from cellctl.engine.equipment.gripper import GripperUnit
 from cellctl.engine.equipment.holder import Holder
 from cellctl.engine.equipment.jaws import JawsUnit
 from cellctl.engine.equipment.machine.machine import MachineUnit
+from cellctl.engine.equipment.machine.progress import Progress
 from cellctl.engine.equipment.nest import NestUnit
 from cellctl.engine.equipment.pile import PileUnit
 from cellctl.engine.equipment.robot.directed import DirectedRobot
@@ -67,6 +68,7 @@ class Equipment:
             *self.holders.values(),
             *self.jaws.values(),
             *(unit for machine in self.machines.values() for unit in machine.units),
+            *([Progress(plane, ledger)] if self.machines else []),
             self.switchboard,
         ]
         poses = set(cellmap.poses.values())

@@ -105,8 +105,10 @@ class Nest:
             return " or ".join(self.accepts), str(part.condition)
         if missed := [name for name in self.requires if name not in part.operations]:
             return f"through {' and '.join(self.requires)}", f"not through {' or '.join(missed)}"
-        if self.operation and (part.begun or self.operation in part.operations):
-            return f"due for {self.operation}", f"given {part.begun or self.operation} already"
+        if self.operation in part.operations:
+            return f"waiting for {self.operation}", f"through {self.operation} already"
+        if self.operation and part.begun:
+            return f"waiting for {self.operation}", f"part way through {part.begun}"
         return None
 
     def nest(self, which: str | int | None = None) -> "Nest":

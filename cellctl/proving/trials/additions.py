@@ -36,13 +36,17 @@ def additions(cellmap: CellMap, failure: Failure) -> Iterator[Addition]:
         case "nest":
             nest = cellmap.nests[name]
             yield from _of_nest(nest, _OF_A_NEST.get(kind, ()))
-            if kind in (_K.DOUBLED, _K.TILTED) and not nest.parts_leave:  # jaws take it from there
+            # Jaws can tell only if they are the next to touch the part.
+            if kind in (_K.DOUBLED, _K.TILTED) and not (nest.parts_leave or nest.operation):
                 for gripper in cellmap.grippers.values():
                     yield from _of_jaws(gripper, ("position",))
         case "gripper" | "jaws":
             yield from _of_jaws(cellmap.jaws[name], _OF_JAWS.get(kind, _SECOND_OPINION))
         case "machine" if kind == _K.MACHINE_ALARM:
             yield from _of_machine(cellmap.machines[name], ("complete", "alarm"))
+        case "output" if machine := cellmap.machines_by_output.get(name):
+            if machine.door and name in (machine.door.open, machine.door.close):
+                yield from _beside(cellmap, machine.door.opened)
         case "input":
             yield from _beside(cellmap, name)
 

@@ -41,6 +41,12 @@ class Trial:
         self._good = observe(cellmap, None, seed)
         for nest in self._good.unvisited:
             if f"unvisited:{nest}" not in cellmap.acceptance.accept:
+                if operation := cellmap.nests[nest].operation:
+                    raise InputError(
+                        f"The good cycles never go into {nest}, so no part has {operation}. See "
+                        'that the program tends it, and that it "requires" any operation that '
+                        f'comes before. Or raise trial.cycles, or accept "unvisited:{nest}".'
+                    )
                 raise InputError(
                     f"The first {cellmap.acceptance.cycles} cycles never go into {nest}, so a pass "
                     f'would say nothing of it. Raise trial.cycles, or accept "unvisited:{nest}".'

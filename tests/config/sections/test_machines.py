@@ -47,7 +47,12 @@ def test_the_defaults():
         ),
         ("number: 1001", "number: 70000", "cannot have that number"),
         ("requires: [op10]", "requires: [op1]", 'did you mean "op10"'),
-        ("pick: vice_at", "pick: vice_at\n    requires: [op10]", "its own operation"),
+        (
+            "pick: vice_at",
+            "pick: vice_at\n    requires: [washer]",
+            "op10 requires washer requires op10",
+        ),
+        ("cycle_ms: 8000", "cycle_ms: 8", "200"),
         ("{on_if: {guard: on}, robot_clear_of: [infeed]}", "{on_if: {}}", 'needs "on_if"'),
         ("robot_clear_of: [infeed]", "robot_clear_of: [mil]", 'did you mean "mill"'),
         ("  blow_off: {on_if", "  clear: {on_if", "only the engine sets"),

@@ -69,6 +69,14 @@ class DoorUnit(Unit[_State]):
             return "unknown"
         return "opening" if self._state.sent_open else "shutting"
 
+    @property
+    def _due_us(self) -> int:
+        """With no switch at the shut end, its time counts from when it was seen to set off."""
+        if self._state.sent_open or self.spec.closed:
+            return self._state.due_us
+        left_us = self._image.changed_us(self.spec.opened) or 0
+        return max(self._state.due_us, left_us + self.spec.travel_ms * 1000)
+
     def audit(self) -> None:
         """Follow a stroke to its end, even through a hold or a stop."""
         state, image = self._state, self._image
@@ -78,7 +86,7 @@ class DoorUnit(Unit[_State]):
             if image.passes(self._at(not aim)):  # somebody else has moved it
                 self._become(_State())
         elif image.passes(self._switch[aim]):
-            if self._plane.agenda.has_come(state.due_us):
+            if self._plane.agenda.has_come(self._due_us):
                 if image.passes(self._at(aim)):
                     self._become(_State(aim, has_arrived=True))
             elif state.is_timed:
@@ -105,11 +113,15 @@ class DoorUnit(Unit[_State]):
         due_us = task.now_us + 1000 * (spec.shortest_ms if is_timed else spec.travel_ms)
         self._state = _State(aim, due_us, is_timed)
         await self._work_valve(task, aim)
+        sent_us, travel_us = task.now_us, spec.travel_ms * 1000
         while self._state.sent_open is aim and not self._state.has_arrived:
-            if self._image.passes(self._at(aim)):
-                await task.pause(f"the door of the {self.label} to have had its time")
+            if not self._image.passes(self._at(aim)):
+                await ensures.require(task, self._at(aim), travel_us, Wording())
+            elif self._plane.agenda.has_come(max(sent_us, task.resumed_us) + 3 * travel_us):
+                findings = self._image.judge(self._at(aim)).findings  # of a switch that chatters
+                await task.fault(Cause("door_not_shut", self.label), findings)
             else:
-                await ensures.require(task, self._at(aim), spec.travel_ms * 1000, Wording())
+                await task.pause(f"the door of the {self.label} to have had its time")
 
     async def _work_valve(self, task: Task, aim: bool) -> None:
         levels = {self.spec.open: aim} | ({self.spec.close: not aim} if self.spec.close else {})

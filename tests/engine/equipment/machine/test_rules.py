@@ -109,7 +109,7 @@ def test_no_part_gets_an_operation_twice_even_if_the_program_calls_it_raw():
 
     fault = cell.run_to_fault()
 
-    assert (fault.code, fault.findings[0].observed) == ("wrong_part", "given op10 already")
+    assert (fault.code, fault.findings[0].observed) == ("wrong_part", "through op10 already")
 
 
 @pytest.mark.parametrize(("place", "lack"), [("tub.1", "not through op10"), ("outfeed", "raw")])
@@ -207,6 +207,33 @@ def test_a_door_with_one_switch_is_given_all_its_time_to_shut():
     cell.run_until(lambda: cell.world.get("go"))
 
     assert 900 <= cell.world.now_ms - began_ms < 1100
+
+
+def test_that_time_counts_from_when_the_door_is_seen_to_set_off():
+    cell = shop(load_and_start, (" closed: door_shut,", ""))
+    cell.run_until(lambda: cell.part("vice"))
+    cell.world.inject("dead_output", "open_door")
+    assert cell.run_to_fault().code == "door_not_shut"
+    began_ms = cell.world.now_ms
+    cell.recover()
+    cell.run_until(lambda: cell.world.get("go"))
+
+    assert (cell.world.now_ms - began_ms >= 900, cell.world.damage) == (True, [])
+
+
+def test_a_door_whose_one_switch_chatters_is_a_fault_and_no_endless_wait():
+    cell = shop(load_and_start, (" closed: door_shut,", ""))
+    cell.run_until(lambda: cell.part("vice") and not cell.world.get("open_door"))
+    cell.world.inject("chatter", "door_open")
+
+    assert (cell.run_to_fault(limit_s=4).code, cell.world.get("go")) == ("door_not_shut", False)
+
+
+def test_a_program_cannot_call_a_part_finished_that_no_machine_has_finished():
+    async def program(cell):
+        cell.mark(await fetch(cell, cell.station("infeed"), cell.gripper("a")), "finished")
+
+    assert "no machine has finished part 1" in fault_of(program)[1].message
 
 
 # The other signals

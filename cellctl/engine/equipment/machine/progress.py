@@ -1,0 +1,39 @@
+"""Notices a program that goes round and round while its machines stand still."""
+
+from dataclasses import dataclass
+
+from cellctl.engine.control.backplane import Backplane
+from cellctl.engine.custody.ledger import Ledger
+from cellctl.engine.equipment.unit import Unit
+from cellctl.model.checks.verdicts import Cause
+from cellctl.model.parts.condition import Condition
+
+MOST_FRUITLESS = 10  # cycles in a row
+
+
+@dataclass
+class _State:
+    parts: str = ""  # where each was, and in what condition, as the latest cycle began
+    fruitless: int = 0
+
+
+class Progress(Unit[_State]):
+    """`fetch`, `tend` and `deliver` do nothing if they cannot, and a cell that does must say so."""
+
+    kind = "progress"
+
+    def __init__(self, plane: Backplane, ledger: Ledger) -> None:
+        super().__init__(plane, "cell", "cell", _State())
+        self._ledger = ledger
+
+    def on_start(self) -> None:
+        self._state = _State()
+
+    def on_cycle(self) -> None:
+        parts = self._ledger.parts
+        now = "; ".join(f"{part.id} {part.owner} {part.condition}" for part in parts)
+        is_working = any(part.begun and part.condition is Condition.IN_PROCESS for part in parts)
+        fruitless = 0 if is_working or now != self._state.parts else self._state.fruitless + 1
+        self._state = _State(now, fruitless % MOST_FRUITLESS)
+        if fruitless == MOST_FRUITLESS:
+            self._plane.alarms.raise_fault(Cause("no_progress", str(MOST_FRUITLESS)))
