@@ -61,6 +61,7 @@ trials: .venv/.installed
 	$(BIN)/python benchmarks/guards_removed.py
 	$(BIN)/python benchmarks/plain_delays.py
 	$(BIN)/python benchmarks/mutants.py
+	$(BIN)/python benchmarks/latent.py
 
 screenshots: .venv/.installed-dev
 	$(BIN)/python -m tests.browser.screenshots $(ARGS)
