@@ -13,7 +13,7 @@ from tests.cli.processes import until
 
 # At each cue the simulator stands still until the service is dead, so that every kill lands at the
 # same point however busy the machine is. For the same reason the lathe ends its cycle when the
-# robot is back at the infeed, not by the clock.
+# test says so, and not by the clock.
 CUES = """
     import time
     from pathlib import Path
@@ -22,7 +22,7 @@ CUES = """
         cues = {
             "transfer": lambda: world.has_part("raw") and world.robot_near == "lathe_door",
             "loading": lambda: world.get("clamp"),
-            "machining": lambda: world.get("in_cycle") and world.robot_near == "infeed_above",
+            "machining": lambda: world.get("in_cycle") and world.robot_near == "lathe_door",
             "unloading": lambda: world.get("done_grip"),
         }
 
@@ -32,7 +32,7 @@ CUES = """
                 print("cue", name, flush=True)
                 while not Path(name).exists():
                     time.sleep(0.01)
-            if world.get("in_cycle") and world.robot_near == "infeed_at":
+            if world.get("in_cycle") and Path("finish").exists():
                 world.repair()
             world.after(5, look)
 
@@ -84,7 +84,8 @@ def test_a_killed_cell_comes_back_stopped_and_recovers_with_no_hand_and_no_damag
     (tmp_path / "cues.py").write_text(dedent(CUES))
     times = {"lathe": {"door_ms": 300, "cycle_ms": 300}}
     io_map = example_cell(tmp_path, "tending", hook="cues.py:setup", machines=times)
-    io_map.write_text(re.sub(r'(shortest_ms"?: )\d+', r"\g<1>0", io_map.read_text()))
+    text = re.sub(r"(shortest_ms:\s+)\d+", r"\g<1>0", io_map.read_text())
+    io_map.write_text(text.replace("cycle_ms: 30000", "cycle_ms: 600000"))
     sim, browser = site.sim(), site.live()
 
     def kill_at(cue):
@@ -113,6 +114,7 @@ def test_a_killed_cell_comes_back_stopped_and_recovers_with_no_hand_and_no_damag
     browser, state = kill_at("machining")
     assert (parts(state)["chuck"]["id"], state["signals"]["in_cycle"]["value"]) == (1, True)
     recover(browser)
+    (tmp_path / "finish").touch()
 
     browser.press("start")
     browser, state = kill_at("unloading")

@@ -48,7 +48,7 @@ def test_start_is_refused_while_a_clamp_is_shut_on_nothing():
 
 def test_a_stop_before_the_start_pulse_leaves_the_part_raw():
     rig = example(TENDING)
-    for _ in range(13):
+    for _ in range(14):
         assert step(rig) is None
     assert rig.status.next_action == "start the lathe"
     rig.command("stop")

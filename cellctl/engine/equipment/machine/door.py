@@ -91,7 +91,9 @@ class DoorUnit(Unit[_State]):
                     self._become(_State(aim, has_arrived=True))
             elif state.is_timed:
                 self._become(_State())
-                findings = image.judge(~self._switch[aim]).findings
+                expected = f"OFF for {self.spec.shortest_ms} ms after the command"
+                found = image.judge(self._switch[aim]).findings
+                findings = [each._replace(expected=expected) for each in found]
                 self._plane.alarms.raise_fault(Cause("door_early", self.label), findings)
 
     async def send(self, task: Task, *, is_open: bool, may_go_back: bool) -> None:
