@@ -171,6 +171,10 @@ CATALOGUE = {
         "The {} was not seen to end its cycle properly, so its part is suspect",
         "See what the {} says, and check its signals",
     ),
+    "machine_part_moved": _hold(
+        "A part may have left its nest in the {} in mid-cycle",
+        "Once the {} stands still, look for it there",
+    ),
     "machine_unasked": _hold(
         "The {} ran without being started by the cell, so its part is suspect",
         "See who started it, or check its signals",

@@ -115,6 +115,18 @@ def test_a_billet_swapped_into_the_chuck_is_not_taken_for_finished():
     assert (cell.world.rejected, cell.world.has_part("outfeed")) == (1, False)
 
 
+def test_the_air_seat_speaks_for_a_prox_that_chatters():
+    cell = running(1)
+    cell.world.inject("chatter", "chuck_prox")
+    cell.run_for(0.2)
+    cell.world.inject("part_missing", "chuck")
+
+    assert (cell.run_to_fault().code, cell.part("chuck").condition) == (
+        "machine_part_moved",
+        "suspect",
+    )
+
+
 def test_a_lathe_that_never_says_complete_is_a_fault_and_not_a_quiet_reject():
     cell = running(1)
     cell.world.inject("stuck_off", "complete")

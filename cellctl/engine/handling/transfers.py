@@ -6,10 +6,12 @@ from typing import TypeVar
 from cellctl.checks import Check
 from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.custody.ledger import Ledger
+from cellctl.engine.custody.slot import Slot
 from cellctl.engine.custody.transfer import Stage, Transfer
 from cellctl.engine.equipment.units import Equipment
 from cellctl.engine.handling.handover import Handover
 from cellctl.engine.handling.rejection import Rejection
+from cellctl.model.checks.verdicts import is_settling
 from cellctl.model.parts.condition import Condition
 from cellctl.model.parts.part import EXCEPTION_ROUTE, Part
 from cellctl.model.steps.start import CycleStart
@@ -102,11 +104,15 @@ class Transfers:
             else:
                 seen = transfer.sighting() if transfer else owner.occupied
                 if seen is not None and (part.uncertain or not self._image.proves(seen)):
-                    self._audit_part(part, seen, is_fed=owner.parts_arrive and not transfer)
+                    self._audit_part(part, seen, None if transfer else owner)
 
-    def _audit_part(self, part: Part, seen: Check, *, is_fed: bool) -> None:
-        image = self._image
+    def _audit_part(self, part: Part, seen: Check, lies_in: Slot | None) -> None:
+        image, is_fed = self._image, lies_in is not None and lies_in.parts_arrive
         verdict = image.judge_settled(seen)
+        is_unreadable = verdict.unknown and not is_settling(verdict)
+        if is_unreadable and lies_in and image.judge_settled(lies_in.seated).failed:
+            seen = lies_in.seated  # its other sensor speaks for one that cannot
+            verdict = image.judge_settled(seen)
         if part.uncertain:
             if verdict.passed and self._plane.packml.running and not self._plane.mode.recovery:
                 # It may have been on the floor, or be another. At a feeder, any part is as good.

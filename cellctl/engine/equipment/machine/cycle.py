@@ -169,6 +169,8 @@ class Cycle(Unit[_State]):
         spec, state, level = self._spec, self._state, self._image.value(self._spec.running)
         if self._is_on(spec.alarm):
             self._doubt()  # the alarm is a fault of its own
+        elif emptied := [n for n in spec.nests if (p := self._ledger.at(n.name)) and p.uncertain]:
+            self._doubt("machine_part_moved", str(emptied[0].present), "ON")
         elif level and state.is_falling:
             self._doubt("machine_end_unproved", spec.running, "steady")
         elif level is False and state.is_unread:

@@ -41,6 +41,7 @@ def test_the_end_is_seen_whatever_the_cell_does_meanwhile(press, edits):
         (("stuck_on", "complete"), "machine_end_unproved"),
         (("stuck_off", "complete"), "machine_overdue"),
         (("machine_alarm", "mill"), "machine_alarm"),
+        (("part_missing", "vice"), "machine_part_moved"),
         (("machine_hang", "mill"), "machine_overdue"),
     ],
 )
