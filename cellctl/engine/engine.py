@@ -210,11 +210,10 @@ class Engine:
         return self._dispatcher.verbs.explain() if self._dispatcher.verbs else ([], [])
 
     def situation(self) -> Hashable:
-        """Return where each task of the program stands, with its plain local values."""
-        scheduler = self._cycles.scheduler
-        return (
-            tuple(task.stepper.situation() for task in scheduler.main.family) if scheduler else ()
-        )
+        """Return where each task stands with its plain local values, and what the units believe."""
+        tasks = self._cycles.scheduler.main.family if self._cycles.scheduler else []
+        beliefs = (unit.beliefs() for unit in self._equipment.units)
+        return (*(task.stepper.situation() for task in tasks), *beliefs)
 
     def readings(self) -> Hashable:
         """Return what each signal reads, and what the units have made of their readings so far."""

@@ -114,6 +114,18 @@ def test_a_failure_that_comes_late_in_a_scenario_is_followed_to_its_trap(tmp_pat
     assert run(trial, [late]).results[0].outcome is Outcome.TRAPPED
 
 
+def test_a_door_that_is_no_longer_proved_is_another_situation():
+    cellmap = load_map(EXAMPLES["tending"].io_map)
+    bench = playing.up_to(cellmap, None, 1, 0)
+    bench.run_cycles(1)
+    bench.command("stop")
+    bench.run_for(10)
+    proved = bench.situation()
+    bench.restart()
+
+    assert (bench.situation()[0] != proved[0], bench.situation()[1:3]) == (True, proved[1:3])
+
+
 def with_addition(text, addition):
     """Add the key as an engineer would, with a new input for it."""
     cell = YAML(typ="safe", pure=True).load(text)

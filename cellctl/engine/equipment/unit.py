@@ -1,6 +1,6 @@
 """What the engine asks of every piece of equipment."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Hashable, Iterable, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
@@ -76,6 +76,10 @@ class Unit(Generic[_State]):
     def status(self) -> dict[str, Any]:
         """Return what the HMI draws of it, apart from its slots. The state has it as `units`."""
         return {}
+
+    def beliefs(self) -> Hashable:
+        """Return what it believes that no signal shows now. A trial compares runs by it."""
+        return None
 
     def claim(self, task: Task) -> None:
         """Keep this unit from the tasks that run beside that one."""

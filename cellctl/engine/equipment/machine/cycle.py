@@ -64,6 +64,9 @@ class Cycle(Unit[_State]):
     def stage(self) -> str:
         return self._state.stage
 
+    def beliefs(self) -> str:
+        return self.stage
+
     @property
     def parts(self) -> list[Part]:
         return [part for nest in self._spec.nests if (part := self._ledger.at(nest.name))]

@@ -61,6 +61,9 @@ class DoorUnit(Unit[_State]):
             Check(f"the door of the {self.label} to be proved", (), evaluate),
         ]
 
+    def beliefs(self) -> tuple[bool | None, bool]:
+        return self._state.sent_open, self._state.has_arrived
+
     def describe(self) -> str:
         for is_open, word in ((True, "open"), (False, "shut")):
             if self._image.passes(self._at(is_open)):
