@@ -1,6 +1,7 @@
 """Takes each ensure and watch out of `unload` and `load` in turn, and reports what a trial sees.
 
-The cell is the gantry example, with a `seated` sensor in each nest. All figures are simulated.
+The cell is the gantry example, with a `seated` sensor in each nest and no proof on air.
+All figures are simulated.
 """
 
 import ast
@@ -70,6 +71,8 @@ def trial_of(library: str) -> dict[str, Result]:
             f"present: {nest}_prox", f"present: {nest}_prox\n    seated: {nest}_seat"
         )
     program = (example.folder / "program.py").read_text(encoding="utf-8")
+    program = program.replace("await prove_grippers(cell, every=10)", "")
+    program = program.replace("prove_grippers, ", "")
     with TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "io_map.yaml").write_text(text, encoding="utf-8")
