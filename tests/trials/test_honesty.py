@@ -35,6 +35,7 @@ def test_shutting_the_door_on_a_robot_that_stands_inside_holds_the_cell(cli, tmp
     assert (result.status, "stands at mill_above without access" in result.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_outputs_that_nothing_describes_are_named_with_what_to_do(cli, tmp_path):
     result = cli("trial", case("door-never-opened", tmp_path), "--scenario", "restart@1")
 
@@ -76,6 +77,7 @@ def run(trial, scenarios):
 PROOF = "await prove_grippers(cell, every=10)"
 
 
+@pytest.mark.slow
 def test_a_dead_overtravel_switch_is_latent_unless_it_is_proved_on_air(tmp_path):
     proved, unproved = gantry(tmp_path / "a"), gantry(tmp_path / "b", (PROOF, "pass"))
     dead = "stuck_off:grip_over@unload.approach.move_to_pick_above"
@@ -87,6 +89,7 @@ def test_a_dead_overtravel_switch_is_latent_unless_it_is_proved_on_air(tmp_path)
     assert [miss.id for miss in pairs.misses] == [dead.replace("@", "+drop:gripper@")]
 
 
+@pytest.mark.slow
 def test_ids_survive_an_edit_elsewhere(tmp_path):
     before = gantry(tmp_path / "a")
     after = gantry(tmp_path / "b", (PROOF, f'{PROOF}; await cell.move("place_above")'))
@@ -94,6 +97,7 @@ def test_ids_survive_an_edit_elsewhere(tmp_path):
     assert {each.id for each in before.singles()} < {each.id for each in after.singles()}
 
 
+@pytest.mark.slow
 def test_a_feeder_that_waits_for_the_robot_to_leave_is_no_miss(tmp_path):
     waits_there = (
         "        await cell.suspend_until(part_present",
@@ -106,6 +110,7 @@ def test_a_feeder_that_waits_for_the_robot_to_leave_is_no_miss(tmp_path):
     assert [each.outcome for each in run(trial, [dropped, slipped]).results] == ["trapped"] * 2
 
 
+@pytest.mark.slow
 def test_a_failure_that_comes_late_in_a_scenario_is_followed_to_its_trap(tmp_path):
     trial = gantry(tmp_path)
     at_once = trial.scenario("jam:gripper@1")
