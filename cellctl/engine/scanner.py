@@ -12,6 +12,7 @@ from cellctl.engine.engine import Engine
 from cellctl.engine.io.heartbeat import Beats
 from cellctl.engine.io.liveness import Liveness
 from cellctl.model.cellmap import CellMap
+from cellctl.model.parts.part import Duplicate
 from cellctl.model.signals import Quality, Reading
 from cellctl.model.status import CellStatus, ManualStatus, SignalStatus
 from cellctl.model.steps.calls import CallResult
@@ -98,7 +99,10 @@ class Scanner:
         self._next.answers.append(answer)
         self.has_news = True
 
-    def on_journal(self, logged: int, problem: str) -> None:
+    def on_journal(self, logged: int, problem: str, duplicates: Sequence[Duplicate] = ()) -> None:
+        """A duplicate must be told no later than that its event is on disk."""
+        self._next.duplicates += duplicates
+        self.has_news |= bool(duplicates)
         awaited = self._last.awaited_event if self._last else None
         self.has_news |= bool(problem) != bool(self._next.journal_problem)
         self.has_news |= awaited is not None and logged >= awaited

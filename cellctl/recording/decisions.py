@@ -19,6 +19,7 @@ def _fields(*names: str) -> Callable[[_Data], _Data]:
 
 def _part(data: _Data) -> _Data:
     custody = _fields("id", "owner", "toward", "condition", "uncertain", "change")(data)
+    custody |= _fields("serial", "readings")(data)
     return custody | {"questioned": bool(data.get("question")), "had": data.get("operations", [])}
 
 
@@ -31,6 +32,7 @@ _SUBSTANCE: dict[str, Callable[[_Data], _Data]] = {
     Kind.FAULT_RAISED: _fields("code"),
     Kind.PROOF: _fields("part", "proof", "result"),
     Kind.CUSTODY: _part,
+    Kind.KEPT: _fields("key", "value"),
     # As text, since 1 is not True to a program.
     Kind.MEMORY: lambda data: {name: json.dumps(value) for name, value in data.items()},
 }

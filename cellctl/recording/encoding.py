@@ -5,6 +5,7 @@ from functools import cache
 from itertools import starmap
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from cellctl.model.parts.part import Duplicate
 from cellctl.model.signals import Reading, SignalState
 from cellctl.model.steps.calls import CallResult
 from cellctl.model.steps.events import Kind
@@ -79,6 +80,8 @@ def _decode_frame(data: Json) -> Frame:
         frame.commands = list(starmap(SentCommand, data["commands"]))
     if "notices" in data:
         frame.notices = list(starmap(Notice, data["notices"]))
+    if "duplicates" in data:
+        frame.duplicates = list(starmap(Duplicate, data["duplicates"]))
     if "answers" in data:
         frame.answers = list(starmap(CallResult, data["answers"]))
     return frame

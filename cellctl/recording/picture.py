@@ -24,6 +24,7 @@ class Picture:
     parts: dict[int, Part] = field(default_factory=dict)  # those in the cell
     faults: dict[int, OpenFault] = field(default_factory=dict)
     memory: dict[str, Any] = field(default_factory=dict)
+    kept: dict[str, Any] = field(default_factory=dict)
     forces: dict[str, Value] = field(default_factory=dict)
     guards: dict[str, bool] = field(default_factory=dict)
     comments: dict[int, tuple[Comment, ...]] = field(default_factory=dict)  # as in `Restored`
@@ -41,6 +42,7 @@ class Picture:
             parts={} if start.dry else {part.id: part for part in start.parts},
             faults={each.fault.id: each for each in start.faults},
             memory=dict(start.memory),
+            kept=dict(start.kept),
             forces={name: force.value for name, force in start.forces.items()},
         )
 
@@ -68,8 +70,8 @@ class Picture:
                 self._follow_part(Part.from_json(data))
                 self.delivered += data.get("change") == Change.DELIVERED
                 self.rejected += data.get("change") == Change.REJECTED
-            case Kind.MEMORY if "value" in data:
-                self.memory[data["key"]] = data["value"]
+            case Kind.MEMORY | Kind.KEPT if "value" in data:
+                (self.kept if kind is Kind.KEPT else self.memory)[data["key"]] = data["value"]
             case Kind.MEMORY:
                 self.memory.pop(data["key"], None)
             case Kind.FORCED:
@@ -118,6 +120,7 @@ class Picture:
             faults=tuple((each.fault, each.acknowledged_by) for each in self.faults.values()),
             parts=tuple(part for _, part in sorted(self.parts.items())),
             memory=dict(self.memory),
+            kept=dict(self.kept),
             guards=self.guards,
             comments=dict(self.comments),
             delivered=self.delivered,

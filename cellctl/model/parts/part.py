@@ -1,13 +1,17 @@
 """A part, and who owns it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple, TypeAlias
 
 from cellctl.model.parts.condition import Condition
 
 DELIVERED = "left the cell"  # the reason, by which a journal counts them
 EXCEPTION_ROUTE = "exception route"  # owns every rejected part; no place can have this name
+
+Datum: TypeAlias = bool | int | float | str
 
 
 class Change(StrEnum):
@@ -16,8 +20,11 @@ class Change(StrEnum):
     OFFERED = "offered"  # a handover has begun
     HANDED_OVER = "handed_over"  # and has been proved
     DELIVERED = "delivered"
+    JOINED = "joined"  # it has become a component of another part
+    NOT_FOUND = "not_found"  # its pocket was empty, so it never was in the cell
     REMOVED = "removed"  # it has left the cell in any other way
     REJECTED = "rejected"
+    RECORDED = "recorded"  # the program has added a serial number or data
     UPDATED = "updated"
 
 
@@ -34,19 +41,45 @@ class Part:
     question: str = ""  # why its condition may have changed unseen, until somebody says what it is
     operations: tuple[str, ...] = ()  # those that machines were seen to start and end, in order
     begun: str = ""  # one that a machine may have started, and was not seen to end
+    # Its history. JSON leaves out those of these that are empty.
+    origin: str = ""  # the nest or pocket at which it came into the cell
+    pocket: str = ""  # the one that it was put into, such as drawer.7
+    recipe: str = ""  # the one that it was begun under
+    batch: int = 0  # likewise
+    machines: tuple[str, ...] = ()  # those that have been started on it, in order
+    components: tuple[int, ...] = ()  # the parts that have been joined to it
+    joined_to: int = 0  # the part of which it has become a component
+    serial: str = ""
+    readings: tuple[tuple[str, Datum], ...] = ()  # `data`, in a form that cannot be changed
+
+    @property
+    def data(self) -> Mapping[str, Datum]:
+        """What `cell.record` has kept with it, apart from its serial number."""
+        return MappingProxyType(dict(self.readings))
 
     def to_json(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in _FIELDS}
-        lists = {"evidence": list(self.evidence), "operations": list(self.operations)}
-        return values | lists | {"condition": str(self.condition)}
+        values |= {name: list(values[name]) for name in _LISTS}
+        values |= {"condition": str(self.condition), "readings": [*map(list, self.readings)]}
+        return {name: value for name, value in values.items() if value or name not in _HISTORY}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Part":
         """A field that is newer than the data takes its default."""
         values = {name: data[name] for name in _FIELDS if name in data}
-        values.update(condition=Condition(data["condition"]), evidence=tuple(data["evidence"]))
-        values.update(operations=tuple(data.get("operations", ())))
-        return cls(**values)
+        values |= {name: tuple(data.get(name, ())) for name in _LISTS}
+        values["readings"] = tuple(map(tuple, data.get("readings", ())))
+        return cls(**values | {"condition": Condition(data["condition"])})
 
 
 _FIELDS = [each.name for each in fields(Part)]
+_HISTORY = frozenset(_FIELDS[_FIELDS.index("origin") :])
+_LISTS = ("evidence", "operations", "machines", "components")
+
+
+class Duplicate(NamedTuple):
+    """A part whose serial number an earlier part has too."""
+
+    part: int
+    serial: str
+    earlier: int

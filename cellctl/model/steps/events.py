@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from cellctl.model.faults import Comment, Fault
-from cellctl.model.parts.part import Part
+from cellctl.model.parts.part import Duplicate, Part
 from cellctl.model.steps.start import Shelving
 
 
@@ -44,6 +44,7 @@ class Kind(StrEnum):
     BOUNCES = "bounces"  # counts, by input: changes that undid one just before, since the last
     CUSTODY = "custody"  # Part.to_json(), change (a custody.Change), reason (in words)
     MEMORY = "memory"  # key, value (absent when the key was deleted)
+    KEPT = "kept"  # key, value, reason: what the engine itself remembers; see model/kept.py
 
 
 class Event(NamedTuple):
@@ -64,6 +65,8 @@ class Restored:
     faults: tuple[tuple[Fault, str | None], ...] = ()  # not closed; with who acknowledged each
     parts: tuple[Part, ...] = ()  # those still in the cell
     memory: dict[str, Any] = field(default_factory=dict)
+    kept: dict[str, Any] = field(default_factory=dict)
+    duplicates: tuple[Duplicate, ...] = ()  # among `parts`
     # By fault: those that are open, and those that have closed since the latest cycle began.
     comments: dict[int, tuple[Comment, ...]] = field(default_factory=dict)
     shelved: tuple[Shelving, ...] = ()  # each `until_us` counts from the new run's first step

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
 
+from cellctl.model.parts.part import Duplicate
 from cellctl.model.signals import Reading, SignalState, Value
 from cellctl.model.steps.calls import Call, CallResult
 from cellctl.model.steps.events import Event
@@ -67,6 +68,7 @@ class Frame:
     results: list[WriteResult] = field(default_factory=list)
     logged: int = 0  # the id of the last event that is on disk
     journal_problem: str = ""
+    duplicates: list[Duplicate] = field(default_factory=list)  # in the events just logged
     notices: Sequence[Notice] = ()  # all that stand now
     answers: list[CallResult] = field(default_factory=list)
     listening: bool = False  # for another service's heartbeat, on a link that has just come up

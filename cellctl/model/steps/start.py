@@ -82,6 +82,7 @@ class CycleStart:
     # What the cell knows
     parts: list[Part] = field(default_factory=list)
     memory: dict[str, Any] = field(default_factory=dict)
+    kept: dict[str, Any] = field(default_factory=dict)
     guards: dict[str, bool] = field(default_factory=dict)  # for a recovery to keep
     faults: list[OpenFault] = field(default_factory=list)
     shelved: list[Shelving] = field(default_factory=list)
