@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from ruamel.yaml import YAML
 
 from cellctl.journal import Journal
+from tests.browser.presses import NOTE_REFUSALS, pressing_again
 from tests.cli.processes import ANY_PORT, Browser, started
 from tests.support import DEMO
 
@@ -37,6 +38,7 @@ def find_chromium():
 def launched():
     expect.set_options(timeout=PATIENCE_MS)
     with (
+        pressing_again(),
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=find_chromium(), args=_FLAGS) as chromium,
     ):
@@ -153,6 +155,7 @@ def opened(chromium, cell, role="operator", route="", size=PANEL, url=None, inva
     viewport = {"width": size[0], "height": size[1]}
     with chromium.new_context(viewport=viewport, has_touch=True) as context:
         context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script(NOTE_REFUSALS)
         page = context.new_page()
         page.on("console", note)
         page.on("pageerror", lambda error: errors.append(error.stack))
