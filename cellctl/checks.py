@@ -17,7 +17,7 @@ from cellctl.model.checks.verdicts import Cause, Evidence, Readings, Verdict
 from cellctl.model.equipment import Jaws, Nest, Station
 from cellctl.model.equipment.grip import Question, ruling
 from cellctl.model.errors import ProgramError
-from cellctl.model.signals import INTEGER_RANGES, Value, ValueType, show
+from cellctl.model.signals import INTEGER_RANGES, Numeric, Value, ValueType, show
 
 __all__ = [
     "Check",
@@ -112,7 +112,7 @@ def equals(signal: str, value: Value) -> Check:
     """The signal has exactly this value. For a measurement, use `between`."""
 
     def judge(actual: Value) -> bool:
-        _require_kind(signal, actual, bit=isinstance(value, bool))
+        _require_kind(signal, actual, like=value)
         return actual == value
 
     kind = "equals" if not isinstance(value, bool) else "on" if value else "off"
@@ -133,8 +133,8 @@ def between(signal: str, low: float | None = None, high: float | None = None) ->
     else:
         expected = f"{show(low)} to {show(high)}"
 
-    def judge(actual: Value) -> bool:
-        _require_kind(signal, actual, bit=False)
+    def judge(actual: Numeric) -> bool:
+        _require_kind(signal, actual, like=0)
         return (low is None or low <= actual) and (high is None or actual <= high)
 
     return _rule("between", f"{signal} {expected}", {signal: expected}, judge, pure=True)
@@ -147,7 +147,7 @@ def pulsed(counter: str, *, since: Value, count: int = 1, wraps_at: int | None =
     wrap: at `wraps_at`, or else where its type does. One that has gone back, or has leapt ahead
     by more than a thousand extra, was reset and did not count, so the check is then unknown.
     """
-    if isinstance(since, bool) or count < 1 or (wraps_at is not None and wraps_at <= count):
+    if isinstance(since, bool | str) or count < 1 or (wraps_at is not None and wraps_at <= count):
         raise ProgramError(
             f'pulsed("{counter}") takes a number for since, and a count it can reach'
         )
@@ -158,8 +158,8 @@ def pulsed(counter: str, *, since: Value, count: int = 1, wraps_at: int | None =
         value_type = readings.sample(counter).signal.type
         sizes = [wraps_at] if wraps_at else _COUNTER_SIZES.get(value_type, [2**16, 2**32])
 
-        def judge(actual: Value) -> bool | None:
-            _require_kind(counter, actual, bit=False)
+        def judge(actual: Numeric) -> bool | None:
+            _require_kind(counter, actual, like=0)
             # Without a type, only a counter that has gone down can have wrapped.
             went_up = actual >= since and len(sizes) > 1
             ahead = min((actual - since) % size for size in (sizes[-1:] if went_up else sizes))
@@ -315,10 +315,15 @@ def _unknown(evidence: tuple[Evidence, ...]) -> Verdict:
     return Verdict(None, evidence, Cause("signal_unknown", signal.label or signal.name))
 
 
-def _require_kind(signal: str, actual: Value, *, bit: bool) -> None:
-    if isinstance(actual, bool) != bit:
-        hint = "a number: use between or equals" if bit else "a bit: use on or off"
-        raise TypeError(f'"{signal}" is {hint}')
+def _require_kind(signal: str, actual: Value, *, like: Value) -> None:
+    if _kind_of(actual) != _kind_of(like):
+        raise TypeError(f'"{signal}" is {_kind_of(actual)}')
+
+
+def _kind_of(value: Value) -> str:
+    if isinstance(value, str):
+        return "text: use equals with a str, or custom"
+    return "a bit: use on or off" if isinstance(value, bool) else "a number: use between or equals"
 
 
 def _combine(left: Check, right: Check, word: str, *, decisive: bool) -> Check:

@@ -20,7 +20,7 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from cellctl.model.parts.condition import Condition
-from cellctl.model.signals import Value
+from cellctl.model.signals import MAX_TEXT_LENGTH, Value
 
 NOTE = "note"  # no command: it puts on record one that never reached the engine
 _MOST_LEVELS = 32
@@ -42,7 +42,11 @@ def _signal_value(value: object) -> Value:
         return value
     if isinstance(value, int) and abs(value) < 2**63:
         return value
-    raise PydanticCustomError("value", "Input should be true, false or a finite number")
+    if isinstance(value, str) and len(value) <= MAX_TEXT_LENGTH:
+        _readable(value)
+        return value
+    wanted = f"true, false, a finite number or text of up to {MAX_TEXT_LENGTH} characters"
+    raise PydanticCustomError("value", "Input should be {wanted}", {"wanted": wanted})
 
 
 def _readable(value: JsonValue, level: int = 0) -> JsonValue:
@@ -63,7 +67,9 @@ def _readable(value: JsonValue, level: int = 0) -> JsonValue:
 Number = Annotated[int, Field(strict=True, ge=0, lt=2**63)]
 Name = Annotated[str, Field(max_length=256)]
 Remark = Annotated[str, Field(max_length=500)]
-SignalValue = Annotated[Value, PlainValidator(_signal_value, json_schema_input_type=bool | float)]
+SignalValue = Annotated[
+    Value, PlainValidator(_signal_value, json_schema_input_type=bool | float | str)
+]
 
 COMMANDS: dict[str, type["Command"]] = {}
 

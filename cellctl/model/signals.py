@@ -10,10 +10,13 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple, TypeAlias
 
-Value: TypeAlias = bool | int | float
+Numeric: TypeAlias = bool | int | float
+Value: TypeAlias = Numeric | str
 Order: TypeAlias = Literal["big", "little"]
+Padding: TypeAlias = Literal["nul", "space"]
 
 TOO_LARGE = "the value is too large to scale"
+MAX_TEXT_LENGTH = 1000
 
 
 class Quality(StrEnum):
@@ -29,6 +32,7 @@ class ValueType(StrEnum):
     INT32 = "int32"
     UINT32 = "uint32"
     FLOAT32 = "float32"
+    STRING = "string"
 
 
 INTEGER_RANGES = {
@@ -40,7 +44,7 @@ INTEGER_RANGES = {
 
 
 class Reading(NamedTuple):
-    """What a driver read for one signal: a finite raw value, or None and the reason why not."""
+    """What a driver read for one signal: a raw value, or None and the reason why not."""
 
     raw: Value | None
     problem: str = ""
@@ -74,6 +78,10 @@ class Signal:
     on_stop_undecided: bool = field(default=False, repr=False)
     read_back: bool = field(default=True, repr=False)  # unless its device clears or hides it
     on_hold: Value | None = None
+    # These three are for a string.
+    length: int = field(default=0, repr=False)  # the most characters
+    padding: Padding | None = field(default=None, repr=False)  # None if the device counts them
+    unicode: bool = field(default=False, repr=False)  # or else only ASCII, a byte to a character
 
     @property
     def source(self) -> str:
@@ -88,23 +96,36 @@ class Signal:
         levels = (self.on_stop, self.on_hold)
         return self.scale == 1 and all(v is None or isinstance(v, bool) for v in levels)
 
+    @property
+    def is_text(self) -> bool:
+        return self.type is ValueType.STRING
+
     def to_logical(self, raw: Value) -> Value:
+        if isinstance(raw, str):
+            return raw
         if isinstance(raw, bool):
             return raw != self.invert
         # Rounding to 12 digits makes 35 * 0.01 equal 0.35, as a limit written in a check is.
         return raw if self.scale == 1 else float(f"{raw * self.scale:.12g}")
 
     def usable(self, reading: Reading) -> Reading:
-        """Return the reading, or a bad one if it is not a finite number once scaled."""
+        """Return the reading, or a bad one for unfit text or a number that is not finite."""
         raw = reading.raw
+        if raw is not None and isinstance(raw, str) != self.is_text:  # recorded with another map
+            return Reading(None, f"the value is {'not ' if self.is_text else ''}text")
+        if isinstance(raw, str):
+            flaw = self._flaw_in(raw)
+            return Reading(None, f"the text {flaw}") if flaw else reading
         if isinstance(raw, float) and not math.isfinite(raw):
             return Reading(None, f"the value is {raw}, not a finite number")
-        if self.scale != 1 and raw is not None and not math.isfinite(self.to_logical(raw)):
+        if self.scale != 1 and raw is not None and not math.isfinite(raw * self.scale):
             return Reading(None, TOO_LARGE)
         return reading
 
     def to_raw(self, value: object) -> Value:
         """Convert a logical value, or raise ValueError if this signal cannot carry it."""
+        if self.is_text:
+            return self._text_to_raw(value)
         if self.type is ValueType.BOOL or (self.type is None and isinstance(value, bool)):
             if not isinstance(value, bool):
                 raise ValueError(f'"{self.name}" takes True or False, not {value!r}')
@@ -115,6 +136,28 @@ class Signal:
             return self._number_to_raw(value)
         except OverflowError:
             raise ValueError(f'"{self.name}" cannot carry {value!r}') from None
+
+    def _text_to_raw(self, value: object) -> str:
+        if not isinstance(value, str):
+            raise ValueError(f'"{self.name}" takes text, not {value!r}')
+        if flaw := self._flaw_in(value):
+            raise ValueError(f'"{self.name}" cannot carry text that {flaw}')
+        return str.__str__(value)  # a plain str, even of an enumeration's member
+
+    def _flaw_in(self, text: str) -> str:
+        """Return why this is not text that the signal can have, or "" if it is."""
+        if "\0" in text:
+            return "has a NUL inside it"
+        if not (self.unicode or text.isascii()):
+            return "is not ASCII"
+        # A decoder leaves one of these in the place of bytes that are not UTF-8.
+        if any(each == "\ufffd" or "\ud800" <= each <= "\udfff" for each in text):
+            return "is not valid Unicode"
+        if len(text) > self.length:
+            return f"has {len(text)} characters, where the map's length is {self.length}"
+        if self.padding and text.endswith(" "):
+            return "ends in a space, which would be taken for padding"
+        return ""
 
     def _number_to_raw(self, value: float) -> Value:
         raw = value if self.scale == 1 else value / self.scale
@@ -133,8 +176,16 @@ class Signal:
         return round(raw)
 
 
+def numeric(value: Value) -> Numeric:
+    """Narrow the value of a signal that the map's rules keep from being a string."""
+    assert not isinstance(value, str)
+    return value
+
+
 def show(value: Value | None) -> str:
     """Spell a logical value for an operator."""
+    if isinstance(value, str):  # quoted and escaped, so that it passes for nothing else
+        return '"' + "".join('\\"' if c == '"' else repr(c)[1:-1] for c in value) + '"'
     if isinstance(value, bool):
         return "ON" if value else "OFF"
     if isinstance(value, float):

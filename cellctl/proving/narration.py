@@ -111,7 +111,7 @@ def decisions(step: RecordedStep, cellmap: CellMap) -> Iterator[str]:
     yield from (f"  call {device}" for device, _ in step.calls)
     for name, raw in step.writes:
         if name == Register.POSE and raw in cellmap.poses_by_number:
-            yield f"  move to {cellmap.poses_by_number[raw].name}"
+            yield f"  move to {cellmap.poses_by_number[int(raw)].name}"
         elif name == LedRegister.ANSWER:
             yield f"  answer {RobotAnswer(int(raw) % 10).name.lower()}"
         elif name in cellmap.signals and name not in cellmap.registers:

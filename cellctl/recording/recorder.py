@@ -53,7 +53,7 @@ class Recorder:
         return []
 
     def _is_edge(self, name: str, state: SignalState) -> bool:
-        return isinstance(state.raw, bool) or state.raw is None or name not in self._inputs
+        return isinstance(state.raw, bool | str | None) or name not in self._inputs
 
     def _is_wanted(self, now_us: int, bits: list[str]) -> bool:
         """Tell whether to keep a step for the diagram's sake."""
@@ -152,7 +152,7 @@ class _LeftOut:
 
 
 def _is_beyond(raw: Value | None, extreme: Value | None, which: str) -> bool:
-    if raw is None or extreme is None:
+    if not (isinstance(raw, int | float) and isinstance(extreme, int | float)):
         return False
     return raw < extreme if which == "low" else raw > extreme
 

@@ -7,6 +7,7 @@ from typing import TypedDict
 
 from cellctl import Cell, Nest
 from cellctl.checks import between
+from cellctl.model.signals import numeric
 
 _NUDGE_MM = 1.0  # further out with each miss
 _GOLDEN_ANGLE = math.radians(137.5)  # so that no two nudges point the same way
@@ -47,4 +48,4 @@ async def _sense(cell: Cell, place: Nest) -> list[float]:
     if verdict.unknown:
         verdict = await cell.ensure(in_window)
     sensed = {item.signal: item.value for item in verdict.evidence}
-    return [sensed.get(name or "") or 0 for name in names]
+    return [numeric(sensed.get(name or "") or 0) for name in names]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cellctl import Cell, Check, Gripper, Nest, checks
 from cellctl.model.equipment.stacking import Camera, CameraSignals, PartSize, Spot
 from cellctl.model.errors import ProgramError
+from cellctl.model.signals import numeric
 from cellctl.stacking.masks import BadAnswerError, Masks, read_masks
 from cellctl.stacking.shapes import half_turn
 
@@ -92,7 +93,7 @@ async def _trigger(cell: Cell, nest: Nest, signals: CameraSignals, picture: Pict
     verdict = await cell.check(answered & checks.custom("a result", *names)(lambda *_: True))
     if not verdict.passed:
         return picture._replace(problem="the camera's result changed or could not be read")
-    values = {item.signal: item.value or 0 for item in verdict.evidence}
+    values = {item.signal: numeric(item.value or 0) for item in verdict.evidence}
     found, *pose = (values[name] for name in names)
     return _locate(picture, nest, *pose) if found else picture
 

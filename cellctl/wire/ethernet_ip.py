@@ -5,10 +5,11 @@ import re
 import struct
 from contextlib import suppress
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from cellctl.model.signals import Value, ValueType
+from cellctl.model.signals import Padding, Value, ValueType
 from cellctl.wire import fanuc
+from cellctl.wire import text as padded
 from cellctl.wire.fanuc import Area
 
 _ASSEMBLY_CLASS, _ASSEMBLY_DATA = 0x04, 3
@@ -66,6 +67,22 @@ KINDS = {
     ValueType.UINT32: Kind.UDINT,
     ValueType.FLOAT32: Kind.REAL,
 }
+
+
+class Characters(NamedTuple):
+    """A string in an assembly: a run of bytes, of which padding fills the rest."""
+
+    size: int
+    padding: Padding | None = None
+
+    def decode(self, data: bytes | bytearray, offset: int = 0) -> str:
+        return padded.decode(data[offset : offset + self.size])
+
+    def encode(self, raw: object) -> bytes:
+        return padded.encode(raw, self.size, self.padding)
+
+
+Layout: TypeAlias = Kind | Characters
 
 
 class Part(NamedTuple):
@@ -137,10 +154,14 @@ class Field(NamedTuple):
     offset: int = 0  # in bytes
     bit: int | None = None  # within that byte; 0 is the least significant
 
-    def kind(self, value_type: ValueType | None) -> Kind:
+    def kind(
+        self, value_type: ValueType | None, length: int = 1, padding: Padding | None = None
+    ) -> Layout:
         """Return how the bytes at the offset are laid out, for a signal of this type."""
         if self.bit is not None:
             return Kind.USINT
+        if value_type is ValueType.STRING:
+            return Characters(length, padding)
         return Kind.DINT if self.attribute.is_register else KINDS[value_type or ValueType.UINT16]
 
 
@@ -235,14 +256,14 @@ def _fanuc_field(point: fanuc.Point) -> Field:
     return Field(attribute, *divmod(index, 8)) if point.is_bit else Field(attribute, 2 * index)
 
 
-def decode(kind: Kind, bit: int | None, data: bytes | bytearray, offset: int = 0) -> Value:
+def decode(kind: Layout, bit: int | None, data: bytes | bytearray, offset: int = 0) -> Value:
     """Return the value at an offset, or one bit of it. A float may be NaN."""
     if bit is None:
         return kind.decode(data, offset)
     return bool(data[offset + bit // 8] >> bit % 8 & 1)
 
 
-def store(kind: Kind, bit: int | None, data: bytearray, offset: int, raw: object) -> None:
+def store(kind: Layout, bit: int | None, data: bytearray, offset: int, raw: object) -> None:
     """Change one value or bit and no other, or raise ValueError."""
     if bit is None:
         data[offset : offset + kind.size] = kind.encode(raw)

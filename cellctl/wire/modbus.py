@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from cellctl.model.errors import suggest
 from cellctl.model.signals import Signal, Value, ValueType
+from cellctl.wire import text as padded
 
 LAST_OFFSET = 65535
+MAX_READ_REGISTERS, MAX_WRITE_REGISTERS = 125, 123  # in one request
 
 
 class Table(StrEnum):
@@ -78,8 +80,10 @@ def parse(text: str) -> Address:
     return Address(table, offset, bit)
 
 
-def width(value_type: ValueType | None) -> int:
-    """Return how many addresses a value of this type takes."""
+def width(value_type: ValueType | None, length: int = 1) -> int:
+    """Return how many addresses a value of this type takes. `length` is a string's."""
+    if value_type is ValueType.STRING:
+        return (length + 1) // 2
     return 2 if value_type in (ValueType.INT32, ValueType.UINT32, ValueType.FLOAT32) else 1
 
 
@@ -88,13 +92,18 @@ def decode(signal: Signal, address: Address, cells: Sequence[int]) -> Value:
     if address.is_bit:
         return bool(cells[0] >> (address.bit or 0) & 1)
     data = struct.pack(f">{len(cells)}H", *_reorder(signal, cells))
+    if signal.is_text:
+        return padded.decode(data)
     value: Value = struct.unpack(_FORMATS[signal.type or ValueType.UINT16], data)[0]
     return value
 
 
 def encode(signal: Signal, raw: Value) -> list[int]:
-    """Return the registers that hold a raw number."""
-    data = struct.pack(_FORMATS[signal.type or ValueType.UINT16], raw)
+    """Return the registers that hold a raw number or string."""
+    if signal.is_text:
+        data = padded.encode(raw, 2 * width(signal.type, signal.length), signal.padding)
+    else:
+        data = struct.pack(_FORMATS[signal.type or ValueType.UINT16], raw)
     return _reorder(signal, struct.unpack(f">{len(data) // 2}H", data))
 
 

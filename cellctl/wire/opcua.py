@@ -136,6 +136,7 @@ class Kind(IntEnum):
     UInt64 = 9
     Float = 10
     Double = 11
+    String = 12
 
     @property
     def bits(self) -> int:
@@ -145,9 +146,12 @@ class Kind(IntEnum):
 
     def carry(self, raw: Value) -> Value:
         """Return the value as this type holds it. Raise ValueError rather than wrap or cut it."""
+        if isinstance(raw, str) and self is Kind.String:
+            return raw
         form = "<" + _FORMATS[self]
         with suppress(struct.error, OverflowError):  # struct refuses a fraction for an integer
-            if isinstance(raw, bool) == (self is Kind.Boolean) and math.isfinite(raw):
+            is_alike = isinstance(raw, bool) == (self is Kind.Boolean)
+            if is_alike and not isinstance(raw, str) and math.isfinite(raw):
                 packed = struct.pack(form, int(raw) if self.bits and raw == int(raw) else raw)
                 carried: Value = struct.unpack(form, packed)[0]
                 return carried
@@ -159,7 +163,7 @@ class Kind(IntEnum):
         return int.from_bytes(data, signed=_FORMATS[self].islower())
 
 
-_FORMATS = dict(zip(Kind, "?bBhHiIqQfd", strict=True))
+_FORMATS = dict(zip(Kind, "?bBhHiIqQfds", strict=True))
 WORDS = (Kind.Int16, Kind.UInt16)
 KINDS = {
     ValueType.BOOL: Kind.Boolean,
@@ -168,4 +172,5 @@ KINDS = {
     ValueType.INT32: Kind.Int32,
     ValueType.UINT32: Kind.UInt32,
     ValueType.FLOAT32: Kind.Float,
+    ValueType.STRING: Kind.String,
 }

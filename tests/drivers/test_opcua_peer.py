@@ -99,7 +99,7 @@ async def test_a_failed_sensor_is_bad_whatever_value_comes_with_it(peer, status,
 async def test_each_unusable_signal_is_bad_alone_and_says_why(peer):
     peer.ask("set Registers#11 7")
     spoilt = {
-        "text": (f"{CELL};s=String", "String, not a bool or a number"),
+        "text": (f"{CELL};s=String", "give the signal type: string"),
         "typed": ((f"{CELL};s=Int32", {"type": "int16"}), "Int32, but the map says int16"),
         "inverted": ((f"{CELL};s=Int32", {"invert": True}), "treats it as a bool"),
         "scaled": ((f"{CELL};s=Bit1", {"scale": 2}), "treats it as a number"),

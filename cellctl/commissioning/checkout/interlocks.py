@@ -67,8 +67,8 @@ def _refuse_with_the_robot_in(rig: Rig, label: str, poses: Set[Pose]) -> None:
     if rig.map.robot is None:  # one that leads has no poses, so no map can ask this of it
         return
     read, known = rig.read([Register.AT, Register.POSE, Register.STATUS]), rig.map.poses_by_number
-    at, status = read[Register.AT], read[Register.STATUS]
-    ends = [known.get(at)] if at >= 0 else [known.get(-at), known.get(read[Register.POSE])]
+    at, status = int(read[Register.AT]), read[Register.STATUS]
+    ends = [known.get(at)] if at >= 0 else [known.get(-at), known.get(int(read[Register.POSE]))]
     if None in ends or status == Status.UNHELD or (at < 0 and status == Status.JOGGED):
         why = f"The robot is not held at a taught pose, so it may be in the {label}."
     elif not poses.isdisjoint(ends):

@@ -64,6 +64,8 @@ def left_out(cellmap: CellMap) -> dict[str, str]:
         for name, signal in cellmap.signals.items()
         if not signal.is_output and (signal.device, signal.address) in written
     }
+    texts = [name for name, signal in cellmap.signals.items() if signal.is_text]
+    reasons |= dict.fromkeys(texts, "a string, which has no wire of its own")
     reasons |= {s.signal.name: "a device's signature" for s in cellmap.signatures.values()}
     reasons |= dict.fromkeys(cellmap.registers, "the robot's handshake")
     reasons |= dict.fromkeys(cellmap.beats, "a heartbeat")

@@ -14,7 +14,7 @@ from cellctl.commissioning.checkout.rig import Rig
 from cellctl.commissioning.checkout.trace import Change
 from cellctl.model.equipment import Jaws
 from cellctl.model.equipment.grip import Question, ruling
-from cellctl.model.signals import Value
+from cellctl.model.signals import Value, numeric
 
 _QUIET_MS = 300  # with no sensor changing, after which the jaws are taken to be at rest
 PATIENCE_MS = 3000  # beyond `travel_ms`, which is only a guess so far
@@ -149,7 +149,7 @@ class _Strokes:
             if isinstance(self._start[name], bool):
                 arrivals += [change for change in moves if change.value]
             elif moves and (position := self._jaws.position):
-                travelled = abs(moves[-1].value - self._start[name])
+                travelled = abs(moves[-1].value - numeric(self._start[name]))
                 near = [c for c in moves if abs(c.value - moves[-1].value) <= BAND * travelled]
                 arrivals += near if travelled >= position.stroke / 2 else []
         return min(arrivals, default=None)
@@ -159,7 +159,7 @@ class _Strokes:
         changes = self._rig.trace.changes(name, self._began_us)
         if not changes or isinstance(self._start[name], bool):
             return changes
-        values = [self._start[name], *(change.value for change in changes)]
+        values = [numeric(self._start[name]), *(change.value for change in changes)]
         band = BAND * max(max(values) - min(values), self._range(name))
         outside = [i for i, value in enumerate(values) if abs(value - values[-1]) > band]
         return changes[: outside[-1] + 1] if outside else []

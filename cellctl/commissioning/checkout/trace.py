@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cellctl.engine.io.liveness import Liveness
 from cellctl.model.cellmap import CellMap
-from cellctl.model.signals import Reading, Value
+from cellctl.model.signals import Numeric, Reading, Value
 from cellctl.model.steps.frames import WriteResult
 
 _KEPT_CHANGES = 20_000  # of one signal: a noisy gauge changes at every scan, all through lunch
@@ -17,7 +17,7 @@ class Change(NamedTuple):
     # When the scan that showed it came back. A write can overtake a scan of several requests, so
     # by the time of sending, its effect could seem to come before it.
     at_us: int
-    value: Value  # logical
+    value: Numeric  # logical
     gap_us: int  # since the scan before was sent, so it happened no more than this much earlier
 
 
@@ -44,7 +44,8 @@ class Trace:
                 before, self._readings[name] = self._readings.get(name), reading
                 if before and reading.raw is not None and reading.raw != before.raw:
                     value = self._map.signals[name].to_logical(reading.raw)
-                    self._changes[name].append(Change(now_us, value, now_us - previous_us))
+                    if not isinstance(value, str):  # a string is no point of a checkout
+                        self._changes[name].append(Change(now_us, value, now_us - previous_us))
             if self._liveness.follow(device, sent_us, changed):
                 self._down.pop(device, None)
                 if sent_us - previous_us >= self._map.devices[device].stale_ms * 1000:

@@ -7,6 +7,7 @@ from cellctl.commissioning.checkout.results import NoVerdictError
 from cellctl.commissioning.checkout.rig import Rig
 from cellctl.commissioning.checkout.timing import bursts
 from cellctl.commissioning.checkout.trace import Change
+from cellctl.model.signals import numeric
 
 Pattern = Sequence[bool | None]  # what a switch should show in each state; None is either
 
@@ -51,7 +52,7 @@ class Exercise:
         stills = {}
         for name in (*self._worked, *self._others):
             seen = [first[name], *(change.value for change in rig.trace.changes(name, from_us))]
-            if values := [value for value in seen if value is not None]:
+            if values := [numeric(value) for value in seen if value is not None]:
                 middle = values[-1] if self.is_bit(name) else sum(values) / len(values)
                 stills[name] = Still(middle, max(values) - min(values))
         self._stills.append(stills)

@@ -44,7 +44,8 @@ _ROLES = {role: re.compile(rf"{_OWNER}(?:{words})(?: ?[0-9])?") for role, words 
 
 # None is a type that a Logix controller states itself, and that a map has no word for.
 TYPES: dict[str, ValueType | None] = {
-    **{str(value_type): value_type for value_type in ValueType},
+    # A string needs a length, which a list does not give.
+    **{str(each): each for each in ValueType if each is not ValueType.STRING},
     **dict.fromkeys(("bit", "boolean"), ValueType.BOOL),
     **dict.fromkeys(("int", "short"), ValueType.INT16),
     **dict.fromkeys(("uint", "word"), ValueType.UINT16),

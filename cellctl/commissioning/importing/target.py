@@ -63,17 +63,18 @@ class Target:
         target = cls(name, devices[name])
         signals = wiring.signals
         target.names = set(signals)
-        taken = [(s.device, s.address, s.type, s.name) for s in signals.values()]
+        taken = [(s.device, s.address, s.type, s.length, s.name) for s in signals.values()]
         taken += [
-            (device, spec.signature.address, spec.signature.type, "the signature")
+            (device, spec.signature.address, spec.signature.type, 1, "the signature")
             for device, spec in devices.items()
             if spec.signature
         ]
-        for device, address, value_type, owner in taken:
+        for device, address, value_type, length, owner in taken:
             # Two entries under `devices` may reach the same controller.
             if device in devices and devices[device].identity() == target.spec.identity():
                 with suppress(ValueError):  # which validating the result will report
-                    target.mapped.add(devices[device].locate(address, value_type).cells, owner)
+                    location = devices[device].locate(address, value_type, length)
+                    target.mapped.add(location.cells, owner)
         return target
 
     @property

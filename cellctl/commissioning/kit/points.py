@@ -15,7 +15,7 @@ _OUTPUTS = (Area.DO, Area.RO, Area.F)
 def point_of(cellmap: CellMap, signal: Signal) -> Point | None:
     """Return the point that is this very signal, if it is on the robot and has one."""
     point = _place_of(cellmap, signal)
-    if point is None or point.is_bit != signal.is_bit:
+    if point is None or signal.is_text or point.is_bit != signal.is_bit:
         return None
     # Over Modbus, two registers make one value only where $SNPX_ASG has remapped them.
     by_modbus = isinstance(cellmap.devices[signal.device], ModbusDevice)
@@ -34,7 +34,7 @@ def taken(cellmap: CellMap) -> dict[Point, str]:
     for signal in cellmap.signals.values():
         if point := _place_of(cellmap, signal):
             by_modbus = isinstance(cellmap.devices[signal.device], ModbusDevice)
-            for step in range(modbus.width(signal.type) if by_modbus else 1):
+            for step in range(modbus.width(signal.type, signal.length) if by_modbus else 1):
                 found[point._replace(number=point.number + step)] = signal.name
     return found
 

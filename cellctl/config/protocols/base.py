@@ -23,6 +23,8 @@ class Location(NamedTuple):
     cells: Mapping[Hashable, int]  # each unit of storage that it takes, with a mask of its bits
     read_only: str = ""  # why it cannot be written, and the way round
     with_neighbours: bool = False  # writing it also writes those back, as they were just read
+    padded: bool = False  # a string here fills a fixed space, and has no count of its characters
+    unicode: bool = False  # a string here is not limited to ASCII
 
 
 def bit_type(declared: ValueType | None) -> ValueType:
@@ -68,8 +70,8 @@ class DeviceSpec(Spec):
         """Return what is equal for two entries that reach the same memory."""
 
     @abstractmethod
-    def locate(self, address: str, declared: ValueType | None) -> Location:
-        """Check an address against the map's type for it. Raise ValueError with the cause."""
+    def locate(self, address: str, declared: ValueType | None, length: int = 1) -> Location:
+        """Check an address against its type and a string's length. Else raise ValueError."""
 
     @abstractmethod
     def register_after(self, address: str, steps: int) -> str:

@@ -75,7 +75,7 @@ class EthernetIpSpec(DeviceSpec):
     def identity(self) -> Hashable:
         return self.driver, canonical(self.host), self.port, self._onward() or SLOT_0
 
-    def locate(self, address: str, declared: ValueType | None) -> Location:
+    def locate(self, address: str, declared: ValueType | None, length: int = 1) -> Location:
         parsed = ethernet_ip.parse(address, self.profile)
         if parsed.bit is not None:
             declared = bit_type(declared)
@@ -85,11 +85,11 @@ class EthernetIpSpec(DeviceSpec):
             return Location(declared, {word: _WHOLE_TAG if parsed.bit is None else 1 << parsed.bit})
         point = fanuc.parse(address) if self.profile else None
         value_type = _field_type(parsed, point, declared)
-        offsets = range(parsed.offset, parsed.offset + parsed.kind(value_type).size)
+        offsets = range(parsed.offset, parsed.offset + parsed.kind(value_type, length).size)
         mask = _WHOLE_BYTE if parsed.bit is None else 1 << parsed.bit
         read_only = _fanuc_refusal(parsed, point) if self.profile else ""
         cells: dict[Hashable, int] = {(parsed.attribute, n): mask for n in offsets}
-        return Location(value_type, cells, read_only, with_neighbours=point is None)
+        return Location(value_type, cells, read_only, with_neighbours=point is None, padded=True)
 
     def register_after(self, address: str, steps: int) -> str:
         first = ethernet_ip.parse(address, self.profile)

@@ -60,7 +60,7 @@ class HttpSpec(DeviceSpec):
     def identity(self) -> Hashable:
         return self.url
 
-    def locate(self, address: str, declared: ValueType | None) -> Location:
+    def locate(self, address: str, declared: ValueType | None, length: int = 1) -> Location:
         raise ValueError(_NO_SIGNALS)
 
     def register_after(self, address: str, steps: int) -> str:

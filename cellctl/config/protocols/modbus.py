@@ -38,13 +38,15 @@ class ModbusSpec(DeviceSpec):
         unit = ModbusSpec.model_fields["unit"].default if self.profile == "fanuc" else self.unit
         return self.driver, canonical(self.host), self.port, unit
 
-    def locate(self, address: str, declared: ValueType | None) -> Location:
+    def locate(self, address: str, declared: ValueType | None, length: int = 1) -> Location:
         table, offset, bit = parsed = resolve(address, self.profile)
         point = pendant_name(address, self.profile)
         value_type = bit_type(declared) if parsed.is_bit else declared or self._word_type(parsed)
         if value_type is ValueType.BOOL and not parsed.is_bit:
             raise ValueError(f"a bool is one bit of a register, such as {parsed}.0")
-        offsets = range(offset, offset + modbus.width(value_type))
+        offsets = range(offset, offset + modbus.width(value_type, length))
+        if value_type is ValueType.STRING:
+            _check_string(offsets, point)
         if point and len(offsets) > 1:
             raise ValueError(
                 f"{point} is 16 bits over Modbus, so {value_type} would take in the next one too; "
@@ -55,7 +57,10 @@ class ModbusSpec(DeviceSpec):
             raise ValueError(f"{value_type} takes two registers, and this is the last")
         mask = _WHOLE_CELL if bit is None else 1 << bit
         cells: dict[Hashable, int] = {(table, n): mask for n in offsets}
-        return Location(value_type, cells, self._why_read_only(parsed, point))
+        read_only = self._why_read_only(parsed, point)
+        if not read_only and len(offsets) > modbus.MAX_WRITE_REGISTERS:
+            read_only = _too_long("write", modbus.MAX_WRITE_REGISTERS)
+        return Location(value_type, cells, read_only, padded=True)
 
     def register_after(self, address: str, steps: int) -> str:
         first = resolve(address, self.profile)
@@ -73,6 +78,8 @@ class ModbusSpec(DeviceSpec):
         return moved
 
     def order_problem(self, value_type: ValueType | None, given: Set[str]) -> str:
+        if value_type is ValueType.STRING and "word_order" in given:
+            return "is a string, which has no word_order; byte_order swaps each pair of characters"
         if self.profile == "fanuc" and modbus.width(value_type) > 1 and "word_order" not in given:
             return "needs word_order: a FANUC controller puts the low word first, which is little"
         return ""
@@ -92,3 +99,19 @@ class ModbusSpec(DeviceSpec):
                 "a FANUC controller cannot write one bit of a register; use an F[] or a whole R[]"
             )
         return ""
+
+
+def _check_string(offsets: range, point: fanuc.Point | None) -> None:
+    if point:
+        raise ValueError(f"{point} holds a number, so a string needs a holding address")
+    if len(offsets) > modbus.MAX_READ_REGISTERS:
+        raise ValueError(_too_long("read", modbus.MAX_READ_REGISTERS))
+    if offsets[-1] > modbus.LAST_OFFSET:
+        raise ValueError(f"the string takes {len(offsets)} registers, and runs past the last")
+
+
+def _too_long(request: str, registers: int) -> str:
+    return (
+        f"one Modbus {request} carries at most {2 * registers} characters, "
+        "and a string in two requests could be half old and half new; lower its length"
+    )

@@ -75,7 +75,7 @@ class OpcUaSpec(DeviceSpec):
             return self.site.subject
         return self.driver, canonical(host), port, path.rstrip("/")
 
-    def locate(self, address: str, declared: ValueType | None) -> Location:
+    def locate(self, address: str, declared: ValueType | None, length: int = 1) -> Location:
         parsed = opcua.parse(address, self.profile)
         mask = _WHOLE_CELL if parsed.bit is None else 1 << parsed.bit
         cells: dict[Hashable, int] = {(parsed.node, parsed.element): mask}
@@ -84,7 +84,7 @@ class OpcUaSpec(DeviceSpec):
             return Location(bit_type(declared), cells, read_only)
         table = opcua.FANUC_TABLES.get(parsed.node) if self.profile == "fanuc" else None
         if table is None:
-            return Location(declared, cells)
+            return Location(declared, cells, unicode=True)
         if parsed.element is None:
             raise ValueError("that is a whole table of the controller; write a name such as DI[3]")
         read_only = ""

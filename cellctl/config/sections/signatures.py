@@ -24,6 +24,9 @@ def _signature(
     name: str, device: DeviceSpec, spec: SignatureSpec, devices: Devices
 ) -> Signature | None:
     site = spec.site
+    if spec.type is ValueType.STRING:
+        site.problem("is a whole number, so its type cannot be string", "type")
+        return None
     try:
         location = device.locate(spec.address, spec.type)
     except ValueError as error:

@@ -8,9 +8,19 @@ from pydantic import Field
 from cellctl.config.sections.stations import StationSpec
 from cellctl.config.specs.names import Names
 from cellctl.config.specs.spec import Site, Spec, default
-from cellctl.config.specs.values import NUMBER, WHOLE, Delay, Flag, Logical, Reference, Size, Text
+from cellctl.config.specs.values import (
+    NUMBER,
+    WHOLE,
+    Delay,
+    Flag,
+    Logical,
+    Reference,
+    Size,
+    Text,
+    logical,
+)
 from cellctl.config.wiring.roles import Roles
-from cellctl.config.wiring.signals import Wiring, is_number, misfit
+from cellctl.config.wiring.signals import Wiring, is_not_bool, misfit
 from cellctl.model.cellmap import CellMap
 from cellctl.model.settings.simulation import (
     FailureKind,
@@ -21,7 +31,7 @@ from cellctl.model.settings.simulation import (
     PlannedFailure,
     Simulation,
 )
-from cellctl.model.signals import Signal
+from cellctl.model.signals import Signal, Value
 
 _TRIGGERS = ("at_ms", "after_loads", "chance")
 
@@ -137,20 +147,30 @@ class SimulationBuilder:
         site = spec.site
         for index, name in enumerate(spec.parts):
             self._equipment["nest"].find(name, site, "parts", index)
-        for name, value in spec.inputs.items():
-            signal = self._free_input(name, site, "inputs")
-            if signal and (why := misfit(signal, value)):
-                site.problem(f"cannot start an input at that value: {why}", "inputs", name)
+        inputs = {name: self._start(name, text, site) for name, text in spec.inputs.items()}
         for name in spec.machines:
             self._equipment["machine"].find(name, site, "machines", name)
         return spec.as_model(
             Simulation,
+            inputs=inputs,
             machines={name: each.as_model(MachineTimes) for name, each in spec.machines.items()},
             parts=tuple(dict.fromkeys(spec.parts)),
             follow={name: self._follower(name, entry, site) for name, entry in spec.follow.items()},
             failures=tuple(self._failure(entry) for entry in spec.failures),
             miswired=tuple(self._miswire(entry) for entry in spec.miswired),
         )
+
+    def _start(self, name: str, text: str, site: Site) -> Value:
+        if (signal := self._free_input(name, site, "inputs")) is None:
+            return text
+        try:
+            value = text if signal.is_text else logical(text)
+        except ValueError as error:
+            site.problem(f'has inputs "{text}" for "{name}"; {error}', "inputs", name)
+            return text
+        if why := misfit(signal, value):
+            site.problem(f"cannot start an input at that value: {why}", "inputs", name)
+        return value
 
     def _free_input(self, name: str, site: Site, key: str) -> Signal | None:
         if role := self._roles.sensors.get(name):
@@ -162,10 +182,12 @@ class SimulationBuilder:
     def _follower(self, name: str, spec: FollowerSpec, sim: Site) -> Follower:
         copy = self._free_input(name, sim, "follow")
         source = self._wiring.output(spec.output, spec.site, "output")
-        if copy and source and copy.type and source.type and is_number(copy) != is_number(source):
+        if copy and source and _are_unlike(copy, source):
             message = f'is {copy.type}, so it cannot copy "{source.name}", which is {source.type}'
             spec.site.problem(message, "output")
-        elif copy and spec.invert and is_number(copy):
+        elif copy and source and copy.length < source.length:
+            spec.site.problem(f'is shorter than "{source.name}", so it cannot copy it', "output")
+        elif copy and spec.invert and is_not_bool(copy):
             spec.site.problem(f"is {copy.type}, but invert is only for a bool", "invert")
         return spec.as_model(Follower)
 
@@ -178,7 +200,7 @@ class SimulationBuilder:
                 site.problem(f'is {kind}, so it {"needs" if paired else "takes no"} "other"')
             elif paired:
                 ends.append(self._miswired_end(spec, "other"))
-            if len({end.type for end in ends if end and end.type}) > 1:
+            if len({(end.type, end.length) for end in ends if end and end.type}) > 1:
                 site.problem("needs two inputs of the same type", "other")
         return spec.as_model(Miswire)
 
@@ -190,7 +212,7 @@ class SimulationBuilder:
         if spec.kind is MiswireKind.DEAD and name in self._signals:
             return self._signals[name]
         signal = self._wiring.input(name, site, key)
-        if signal and is_number(signal) and spec.kind is not MiswireKind.SWAPPED:
+        if signal and is_not_bool(signal) and spec.kind is not MiswireKind.SWAPPED:
             site.problem(f'needs a bool for {spec.kind}, but "{name}" is {signal.type}', key)
         return signal
 
@@ -223,10 +245,17 @@ class SimulationBuilder:
             self._equipment[kind].find(name, site, "target")
         elif (
             (signal := self._wiring.input(name, site, "target"))
-            and is_number(signal)
+            and is_not_bool(signal)
             and spec.kind is not FailureKind.STUCK
         ):
             site.problem(f'needs a bool for {spec.kind}, but "{name}" is {signal.type}', "target")
+
+
+def _are_unlike(one: Signal, other: Signal) -> bool:
+    """Tell whether they differ in being a bool, a number or a string."""
+    if one.is_text or other.is_text:
+        return one.type is not other.type
+    return bool(one.type and other.type) and is_not_bool(one) != is_not_bool(other)
 
 
 def _equipment_names(

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema
 
@@ -11,6 +11,7 @@ from cellctl.config.document.limits import MAX_MS, MAX_NAME_LENGTH
 from cellctl.model.signals import Value
 
 _FLAGS = {"on": True, "true": True, "off": False, "false": False}
+_LEVELS = {"keep": "keep", "empty": ""}
 _DECIMAL = re.compile(r"[-+]?[0-9]+")
 _HEX_OR_OCTAL = re.compile(r"0x[0-9a-fA-F]+|0o[0-7]+")
 _FRACTION = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
@@ -38,21 +39,24 @@ def _number(text: str) -> float:
     raise ValueError("write a finite number, such as 2 or 0.01")
 
 
-def _logical(text: str) -> Value:
+def logical(text: str) -> Value:
     try:
         return _flag(text) if text.isalpha() else _number(text)
     except ValueError:
         raise ValueError("write on, off or a number") from None
 
 
-def _level(text: str) -> Value | Literal["keep"]:
+def _level(text: str) -> Value:
+    """A string takes no text of the map's, or a misspelt `keep` would be marked on a part."""
+    if text.lower() in _LEVELS:
+        return _LEVELS[text.lower()]
     try:
-        return "keep" if text.lower() == "keep" else _logical(text)
+        return logical(text)
     except ValueError:
-        raise ValueError("write keep, on, off or a number") from None
+        raise ValueError("write keep, on, off or a number, or empty for a string") from None
 
 
-def _stop_level(text: str) -> Value | Literal["keep", "undecided"]:
+def _stop_level(text: str) -> Value:
     return "undecided" if text.lower() == "undecided" else _level(text)
 
 
@@ -107,16 +111,15 @@ Number: TypeAlias = Annotated[float, NUMBER]
 Size: TypeAlias = Annotated[float, Field(gt=0), NUMBER]
 Delay: TypeAlias = Annotated[int, Field(ge=0, le=MAX_MS), WHOLE]
 Duration: TypeAlias = Annotated[int, Field(ge=1, le=MAX_MS), WHOLE]
-Logical: TypeAlias = Annotated[
-    Value, PlainValidator(_logical), _words_or("boolean", "number", words=("on", "off"))
-]
+# As it is spelled, since only the signal's type tells whether `007` is a number or text.
+Logical: TypeAlias = Annotated[str, WithJsonSchema({"type": ["boolean", "number", "string"]})]
 Level: TypeAlias = Annotated[
-    Value | Literal["keep"],
+    Value,
     PlainValidator(_level),
-    _words_or("boolean", "number", words=("keep", "on", "off")),
+    _words_or("boolean", "number", words=("keep", "on", "off", "empty")),
 ]
 StopLevel: TypeAlias = Annotated[
-    Value | Literal["keep", "undecided"],
+    Value,
     PlainValidator(_stop_level),
-    _words_or("boolean", "number", words=("keep", "on", "off", "undecided")),
+    _words_or("boolean", "number", words=("keep", "on", "off", "empty", "undecided")),
 ]

@@ -3,7 +3,7 @@
 from cellctl.config.protocols.http import HttpSpec
 from cellctl.config.specs.spec import Site
 from cellctl.config.wiring.claims import Claims
-from cellctl.config.wiring.signals import Wiring, check_kind, is_number, misfit
+from cellctl.config.wiring.signals import Wiring, check_kind, is_not_bool, is_number, misfit
 from cellctl.model.signals import INTEGER_RANGES, Signal, Value, ValueType
 
 _BUTTON_DEBOUNCE_MS = 20
@@ -53,7 +53,7 @@ class Roles:
     def button(self, name: str | None, site: Site, key: str) -> None:
         self.sensor(name, site, key)
         signal = self._wiring.inputs.found.get(name or "")
-        if signal and not is_number(signal) and signal.debounce_ms < _BUTTON_DEBOUNCE_MS:
+        if signal and not is_not_bool(signal) and signal.debounce_ms < _BUTTON_DEBOUNCE_MS:
             needed = f"debounce_ms: {_BUTTON_DEBOUNCE_MS} or more"
             site.problem(f'needs "{name}" to have {needed}, so that noise presses nothing', key)
 
@@ -107,7 +107,9 @@ class Roles:
         if (signal := self._wiring.output(name, site, key)) is None:
             return
         needed = ("on_stop", "on_hold") if key == "hold" else ("on_stop",)
-        if lacking := [event for event in needed if getattr(signal, event) is not False]:
+        if signal.is_text:
+            check_kind(signal, site, key)
+        elif lacking := [event for event in needed if getattr(signal, event) is not False]:
             site.problem(f'needs output "{name}" to have {lacking[0]}: off', key)
         self._claim(name, site, key)
 
@@ -149,7 +151,9 @@ class Roles:
         self._beats.add(name)
         if (signal := self._wiring.input(name, site, "inputs", index)) is None:
             return
-        if output := self._wiring.devices.written.owner(self._wiring.cells.get(name, {})):
+        if signal.is_text:
+            site.problem(f'needs "{name}" to be a bool or a number', "inputs", index)
+        elif output := self._wiring.devices.written.owner(self._wiring.cells.get(name, {})):
             site.problem(
                 f'needs the device\'s own beat, but "{name}" reads {output}', "inputs", index
             )

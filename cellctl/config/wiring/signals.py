@@ -1,15 +1,20 @@
 """The keys of `inputs:` and `outputs:`, and the check of each signal against its address."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field
 
 from cellctl.config.protocols import Location
 from cellctl.config.specs.names import Names, declared_in
 from cellctl.config.specs.spec import Site, Spec, default
-from cellctl.config.specs.values import Delay, Flag, Level, Scale, StopLevel, Text
+from cellctl.config.specs.values import WHOLE, Delay, Flag, Level, Scale, StopLevel, Text
 from cellctl.config.wiring.claims import Cells
 from cellctl.config.wiring.devices import Devices
-from cellctl.model.signals import Order, Signal, Value, ValueType, show
+from cellctl.model.signals import MAX_TEXT_LENGTH, Order, Padding, Signal, Value, ValueType, show
+
+_TEXT_KEYS = ("length", "padding")
 
 
 class SignalSpec(Spec):
@@ -19,6 +24,8 @@ class SignalSpec(Spec):
     """Where it is on the device, such as coil:16, holding:10.3 or 40001."""
     type: ValueType | None = None
     """The raw value's type. Without it, a bit is bool and a register is uint16."""
+    length: Annotated[int, Field(ge=1, le=MAX_TEXT_LENGTH), WHOLE] | None = None
+    """The most characters that a string can have. Only for a string, which needs it."""
     label: Text = default(Signal, "label")
     """What an operator or electrician calls it, such as PX101 left nest."""
     invert: Flag = False
@@ -28,14 +35,14 @@ class SignalSpec(Spec):
     word_order: Order = default(Signal, "word_order")
     """For a 32-bit type: big has the high word first, little the low word."""
     byte_order: Order = default(Signal, "byte_order")
-    """little swaps the two bytes of each register of a number."""
+    """little swaps the two bytes of each register of a number or a string."""
 
 
 class InputSpec(SignalSpec):
     """A value that the cell reads."""
 
     misplaced: ClassVar[Mapping[str, str]] = dict.fromkeys(
-        ("on_stop", "on_hold", "read_back"), "only an output is written"
+        ("on_stop", "on_hold", "read_back", "padding"), "only an output is written"
     )
 
     debounce_ms: Delay = default(Signal, "debounce_ms")
@@ -48,11 +55,13 @@ class OutputSpec(SignalSpec):
     misplaced: ClassVar[Mapping[str, str]] = {"debounce_ms": "only a bool input is debounced"}
 
     on_stop: StopLevel
-    """What it becomes on stop, abort, reset and shutdown: keep, on, off or a number."""
+    """What it becomes on stop, abort, reset and shutdown: keep, on, off, empty or a number."""
     on_hold: Level = "keep"
-    """What it becomes when the cell holds: keep, on, off or a number."""
+    """What it becomes when the cell holds: keep, on, off, empty or a number."""
     read_back: Flag = True
     """false for a command that the device clears by design, or that cannot be read."""
+    padding: Padding | None = None
+    """What fills the rest of a string's registers or bytes. Without it, nul."""
 
 
 class Wiring:
@@ -97,7 +106,7 @@ class Wiring:
     def _input(self, name: str, spec: InputSpec) -> Signal:
         location = self._locate(spec)
         signal = _signal(name, spec, location)
-        if spec.debounce_ms and is_number(signal):
+        if spec.debounce_ms and is_not_bool(signal):
             spec.site.problem(
                 f"is {signal.type}, but debounce_ms is only for a bool", "debounce_ms"
             )
@@ -113,9 +122,9 @@ class Wiring:
             spec,
             location,
             is_output=True,
-            on_stop=None if isinstance(spec.on_stop, str) else spec.on_stop,
+            on_stop=_level(spec, "on_stop"),
             on_stop_undecided=spec.on_stop == "undecided",
-            on_hold=None if isinstance(spec.on_hold, str) else spec.on_hold,
+            on_hold=_level(spec, "on_hold"),
         )
         for key, level in (("on_stop", signal.on_stop), ("on_hold", signal.on_hold)):
             if level is not None and (why := misfit(signal, level)):
@@ -135,7 +144,7 @@ class Wiring:
         if device is None or not spec.address:
             return None
         try:
-            location = device.locate(spec.address, spec.type)
+            location = device.locate(spec.address, spec.type, spec.length or 1)
         except ValueError as error:
             spec.site.problem(f'has address "{spec.address}": {error}', "address")
             return None
@@ -144,13 +153,20 @@ class Wiring:
         return location
 
 
-def is_number(signal: Signal) -> bool:
+def is_not_bool(signal: Signal) -> bool:
+    """Tell whether the map shows it to be a number or a string."""
     return signal.type not in (None, ValueType.BOOL)
 
 
+def is_number(signal: Signal) -> bool:
+    return is_not_bool(signal) and not signal.is_text
+
+
 def check_kind(signal: Signal | None, site: Site, key: str, *, number: bool = False) -> bool:
-    """Report a number where `key` needs a bool, or the reverse. Return whether the signal fits."""
-    if signal is None or signal.type is None or is_number(signal) == number:
+    """Report a signal that is not the bool, or the number, that `key` needs. Tell if it fits."""
+    if signal is None or signal.type is None:
+        return True
+    if is_number(signal) if number else signal.type is ValueType.BOOL:
         return True
     wanted = "a number" if number else "a bool"
     site.problem(f'needs {wanted} for {key}, but "{signal.name}" is {signal.type}', key)
@@ -159,6 +175,10 @@ def check_kind(signal: Signal | None, site: Site, key: str, *, number: bool = Fa
 
 def misfit(signal: Signal, value: Value) -> str:
     """Return why a signal cannot carry a logical value, or "" if it can."""
+    if signal.is_text and not isinstance(value, str):
+        return f'"{signal.name}" is a string, so write keep or empty'
+    if isinstance(value, str) and not signal.is_text:
+        return f'"{signal.name}" needs type: string for that'
     if signal.type is ValueType.BOOL and not isinstance(value, bool):
         return f'"{signal.name}" takes on or off, not {value}'
     if is_number(signal) and isinstance(value, bool):
@@ -170,14 +190,26 @@ def misfit(signal: Signal, value: Value) -> str:
     return ""
 
 
+def _level(spec: OutputSpec, key: str) -> Value | None:
+    level: Value = getattr(spec, key)
+    # A key that could not be read holds "", which is also what `empty` gives.
+    is_kept = level in ("keep", "undecided") or not spec.site.sound(key)
+    return None if is_kept or (level == "" and not spec.site.sound("type")) else level
+
+
 def _signal(
     name: str, spec: InputSpec | OutputSpec, location: Location | None, **own: Any
 ) -> Signal:
     """`own` holds the fields that only an output has."""
     site = spec.site
     known = location.type if location and site.sound("type", "scale") else None
-    signal = spec.as_model(Signal, name=name, type=known, **own)
-    if signal.invert and is_number(signal):
+    signal = spec.as_model(Signal, without=_TEXT_KEYS, name=name, type=known, **own)
+    if spec.type is ValueType.STRING:
+        signal = _as_string(signal, spec, location)
+    elif site.sound("type"):
+        for key in filter(vars(spec).get, _TEXT_KEYS):
+            site.problem(f"has {key}, which is only for type: string", key)
+    if signal.invert and is_not_bool(signal):
         site.problem(f"is {signal.type}, but invert is only for a bool", "invert")
     if signal.scale != 1 and signal.type is ValueType.BOOL:
         site.problem("is a bool, but scale is only for a number", "scale")
@@ -185,3 +217,20 @@ def _signal(
     if "word_order" in spec.model_fields_set and spec.type is None and is_number(signal):
         site.problem("has word_order but no type; add int32, uint32 or float32", "word_order")
     return signal
+
+
+def _as_string(signal: Signal, spec: InputSpec | OutputSpec, location: Location | None) -> Signal:
+    site, padding = spec.site, getattr(spec, "padding", None)
+    if spec.length is None and site.sound("length"):
+        site.problem('is a string, so it needs "length": the most characters that it can have')
+    if signal.scale != 1:
+        site.problem("is a string, but scale is only for a number", "scale")
+    if location and padding and not location.padded:
+        site.problem("has padding, but a string at that address has its own length", "padding")
+    return replace(
+        signal,
+        type=ValueType.STRING,
+        length=spec.length or MAX_TEXT_LENGTH,
+        padding=(padding or "nul") if location and location.padded else None,
+        unicode=location is None or location.unicode,
+    )

@@ -9,10 +9,10 @@ from cellctl.drivers.driver import LinkError, Sample, now_us
 from cellctl.drivers.ethernet_ip import messages
 from cellctl.drivers.ethernet_ip.connection import Connection
 from cellctl.drivers.ethernet_ip.messages import RefusalError, Reply
-from cellctl.model.signals import INTEGER_RANGES, Reading, Signal, Value
+from cellctl.model.signals import INTEGER_RANGES, Reading, Signal, Value, numeric
 from cellctl.model.steps.frames import Outcome, Write
 from cellctl.wire import ethernet_ip
-from cellctl.wire.ethernet_ip import Attribute, Field, Kind
+from cellctl.wire.ethernet_ip import Attribute, Field, Kind, Layout
 
 LONGEST_LAG_MS = 200  # from a write to an assembly until a read of it shows that write
 REREAD_MS = 5
@@ -21,7 +21,7 @@ REREAD_MS = 5
 class _Point(NamedTuple):
     signal: Signal
     field: Field
-    kind: Kind
+    kind: Layout
 
     @property
     def end(self) -> int:
@@ -38,6 +38,8 @@ class _Point(NamedTuple):
 
     def store(self, data: bytearray, raw: Value) -> None:
         self._require_room(data)
+        if self.signal.is_text:
+            raw = self.signal.to_raw(raw)
         ethernet_ip.store(self.kind, self.field.bit, data, self.field.offset, raw)
         self._require_range(raw)
 
@@ -50,7 +52,7 @@ class _Point(NamedTuple):
         """An R[] has 32 bits, whatever type the map gives it."""
         if self.signal.type in INTEGER_RANGES:
             low, high = INTEGER_RANGES[self.signal.type]
-            if not low <= raw <= high:
+            if not low <= numeric(raw) <= high:
                 raise ValueError(f"{raw} does not fit the map's type, {self.signal.type}")
 
 
@@ -68,7 +70,9 @@ class Attributes:
         self._connection = connection
         self._lag_us = min(LONGEST_LAG_MS, stale_ms // 3) * 1000  # no scan runs during that wait
         self._written: dict[Attribute, _Written] = {}
-        self._points = {s.name: _Point(s, at, at.kind(s.type)) for s, at in fields.items()}
+        self._points = {
+            s.name: _Point(s, at, at.kind(s.type, s.length, s.padding)) for s, at in fields.items()
+        }
         # In ascending order: the robot sets `at` before `result`, so `at` must be read after it.
         self._within: defaultdict[Attribute, list[_Point]] = defaultdict(list)
         for point in sorted(self._points.values(), key=lambda point: point.field.attribute):

@@ -13,11 +13,10 @@ from cellctl.drivers.driver import cut_into_runs
 from cellctl.drivers.modbus.connection import Request
 from cellctl.model.signals import Reading, Signal
 from cellctl.wire import modbus
-from cellctl.wire.modbus import Address, Table
+from cellctl.wire.modbus import MAX_READ_REGISTERS, Address, Table
 from cellctl.wire.modbus_profile import resolve
 
 MAX_READ_BITS = 2000
-MAX_READ_REGISTERS = 125
 
 _READS: dict[Table, type[ModbusPDU]] = {
     Table.COIL: bit_message.ReadCoilsRequest,
@@ -37,7 +36,7 @@ class Point(NamedTuple):
     @classmethod
     def of(cls, signal: Signal, profile: str | None) -> "Point":
         address = resolve(signal.address, profile)
-        return cls(signal, address, address.offset + modbus.width(signal.type))
+        return cls(signal, address, address.offset + modbus.width(signal.type, signal.length))
 
     @property
     def span(self) -> tuple[int, int]:

@@ -12,9 +12,7 @@ from cellctl.drivers.modbus.connection import Connection, RefusalError, Request
 from cellctl.model.signals import Value
 from cellctl.model.steps.frames import Outcome, Write
 from cellctl.wire import modbus
-from cellctl.wire.modbus import Table
-
-MAX_WRITE_REGISTERS = 123
+from cellctl.wire.modbus import MAX_WRITE_REGISTERS, Table
 
 # These say that a write was not begun. After any other, some or all of it may have happened.
 _NOT_BEGUN = (
@@ -106,7 +104,7 @@ def _what_it_lacks(point: Point) -> str:
         return "it takes neither function 5 nor 15, so check that its coils can be written"
     if point.address.bit is not None:
         return "it has no mask write, so map a coil or the whole register"
-    if modbus.width(point.signal.type) == 1:
+    if point.end - point.address.offset == 1:
         return "it takes neither function 6 nor 16, so check that its registers can be written"
     return (
         "it lacks function 16, and would act on half of a value that was sent in two writes, "
@@ -136,13 +134,15 @@ def _ways_to_write(values: Sequence[tuple[Point, Value]]) -> list[ModbusPDU]:
 
 
 def _encode(point: Point, raw: Value) -> list[int]:
+    if point.signal.is_text:
+        return modbus.encode(point.signal, point.signal.to_raw(raw))
     misfit = ValueError(f"{point.address} cannot carry {raw!r}")
     if point.address.is_bit:
         if raw not in (False, True):
             raise misfit
         return [int(raw)]
     try:
-        if not math.isfinite(raw):
+        if isinstance(raw, str) or not math.isfinite(raw):
             raise misfit
         return modbus.encode(point.signal, raw)
     except (struct.error, OverflowError):

@@ -32,6 +32,8 @@ class Content(NamedTuple):
         if data.StatusCode is not None and not data.StatusCode.is_good():
             return cls(data.StatusCode.name)
         variant = data.Value or ua.Variant()
+        if variant.VariantType is ua.VariantType.String and variant.Value is None:
+            return cls("", variant.VariantType, "")  # a null String is an empty one
         return cls("", variant.VariantType, variant.Value)
 
     @property
@@ -55,6 +57,8 @@ class Point(NamedTuple):
                 raise ValueError(f"the node is {kind.name}, which has no bit {self.bit}")
             return bool(int(value) >> self.bit & 1)
         self._check(kind)
+        if kind is Kind.String:
+            return value or ""  # an element of an array may be null too
         word = self._own_word(kind)
         return word.same_bits(value) if word else value
 
@@ -62,6 +66,8 @@ class Point(NamedTuple):
         if self.bit is not None:
             raise ValueError("one bit of an integer cannot be written alone")
         self._check(kind)
+        if kind is Kind.String:
+            return self.signal.to_raw(raw)
         word = self._own_word(kind)
         return kind.same_bits(word.carry(raw)) if word else kind.carry(raw)
 
@@ -75,6 +81,8 @@ class Point(NamedTuple):
         if signal.type is not None:
             if KINDS[signal.type] is not kind and not self._own_word(kind):
                 raise ValueError(f"the node is {kind.name}, but the map says {signal.type}")
+        elif kind is Kind.String:
+            raise ValueError("the node is String; give the signal type: string and a length")
         elif kind is Kind.Boolean:
             if not signal.is_bit:
                 raise ValueError("the node is Boolean, but the map treats it as a number")
@@ -169,7 +177,7 @@ class Block:
             if content.value is None:
                 raise ValueError("the node has no value")
             if content.kind is None:
-                raise ValueError(f"the node is {content.type.name}, not a bool or a number")
+                raise ValueError(f"the node is {content.type.name}, not a bool, number or String")
             return Reading(point.decode(content.kind, self._pick(point, content)))
         except ValueError as error:
             return Reading(None, str(error))

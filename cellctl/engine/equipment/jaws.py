@@ -12,7 +12,7 @@ from cellctl.engine.equipment.unit import Need, Unit
 from cellctl.engine.tasks.task import Task
 from cellctl.model.checks.verdicts import Cause, Readings, Verdict
 from cellctl.model.equipment import Jaws
-from cellctl.model.signals import Value
+from cellctl.model.signals import Value, numeric
 from cellctl.model.steps.events import Kind
 
 
@@ -108,7 +108,7 @@ class JawsUnit(Unit[_State]):
         if real.get("overtravel") or not jaws.overtravel:
             shown["closed"] = True
         if (position := jaws.position) and (width := real["position"]) is not None:
-            if abs(width - position.empty) > max(
+            if abs(numeric(width) - position.empty) > max(
                 abs(end - position.empty) for end in position.part
             ):
                 return {}

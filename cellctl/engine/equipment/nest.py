@@ -126,7 +126,7 @@ class NestUnit(Holder[_State]):
         is_next = self._plane.mode.stepping and self.part is not None
         if is_next or self._robot.is_sent_to(self.spec.poses[:2], moving=True):
             for name in filter(None, (locator.x, locator.y, locator.angle)):
-                if (value := self._image.value(name)) is not None:
+                if isinstance(value := self._image.value(name), int | float):
                     self._located.append(between(name, value - UNMOVED, value + UNMOVED))
 
     def to_resume(self) -> Iterator[Need]:

@@ -112,7 +112,8 @@ class Switchboard(Unit[_State]):
     def access(self, poses: Set[Pose]) -> list[Check]:
         guards = []
         for name in self._keeping_the_robot_from(poses):
-            is_off = equals(name, False if self._plane.map.signals[name].is_bit else 0)
+            signal = self._plane.map.signals[name]
+            is_off = equals(name, False if signal.is_bit else "" if signal.is_text else 0)
             guards.append(blaming(is_off, Cause("interlock_open", self._label(name))))
         return guards
 

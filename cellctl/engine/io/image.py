@@ -94,7 +94,7 @@ class Image:
             value = self.sample(name).value
         self._values[name] = value
         # True equals 1, which a check of a bit must not take it for.
-        key = self._keys[name] = ("off", "on")[value] if isinstance(value, bool) else value
+        key = self._keys[name] = (b"off", b"on")[value] if isinstance(value, bool) else value
         unsteady = name in self._settling and name not in self._imposed
         self._proof_keys[name] = None if unsteady else key
 

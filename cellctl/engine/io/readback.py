@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from cellctl.engine.io.agenda import Agenda
 from cellctl.engine.io.image import Image
 from cellctl.model.cellmap import CellMap
-from cellctl.model.signals import Value
+from cellctl.model.signals import Value, numeric
 from cellctl.model.steps.start import Given
 
 
@@ -30,7 +30,7 @@ class Readback:
     def reads(self, name: str, raw: Value) -> bool:
         value, wanted = self._image.value(name), self._map.signals[name].to_logical(raw)
         if isinstance(value, float):  # a device that states its own types may hold 32 bits
-            return math.isclose(value, wanted, rel_tol=2**-23)
+            return math.isclose(value, numeric(wanted), rel_tol=2**-23)
         return value == wanted
 
     def expect(self, name: str, given: Given) -> None:

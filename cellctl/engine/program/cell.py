@@ -171,8 +171,8 @@ class Cell:
             idle=True,
         )
 
-    def read(self, signal: str) -> Awaitable[Value]:
-        """Return a signal's fresh logical value. If it has none, trap."""
+    def read(self, signal: str) -> Awaitable[Any]:
+        """Return a signal's fresh logical value: a bool, number or str. If it has none, trap."""
         known = self._usable(all_known("a reading", signal))
         return Verb(self._verbs, lambda task: task.read(known), known)
 

@@ -34,8 +34,9 @@ def describe_controls(conditions: Conditions, desk: Desk) -> ManualStatus:
         if signal.is_bit if value is None else isinstance(value, bool):
             levels = {"On": True, "Off": False}
             return [button(text, SetOutput(output=name, value=v)) for text, v in levels.items()]
-        # A number is still to be typed, so judge it as one that is not 0.
-        judged = button("Set", SetOutput(output=name, value=signal.to_logical(1)))
+        # The value is still to be typed, so judge it as one that is not 0 or empty.
+        typed = signal.to_logical("1" if signal.is_text else 1)
+        judged = button("Set", SetOutput(output=name, value=typed))
         return [replace(judged, args={"output": name})]
 
     hold, dry = plane.packml.hold_id if plane.packml.started else None, plane.mode.dry

@@ -132,6 +132,7 @@ def free_output(cellmap: CellMap, name: str) -> Signal:
     if name not in cellmap.driven:
         if signal.on_stop_undecided:
             level = "`on_stop: off`" if signal.is_bit else "a number, such as `on_stop: 0`,"
+            level = "`on_stop: empty`" if signal.is_text else level
             raise ProgramError(
                 f'"{name}" has `on_stop: undecided`: in the map, give it {level} '
                 "or `on_stop: keep` if a stop must leave it as it is"

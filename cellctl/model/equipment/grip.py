@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from cellctl.model.equipment import Jaws, Position
-from cellctl.model.signals import Value, show
+from cellctl.model.signals import Numeric, Value, numeric, show
 
 
 class Grip(NamedTuple):
@@ -26,9 +26,10 @@ class Question(StrEnum):
 
 
 def ruling(
-    jaws: Jaws, question: Question, values: Mapping[str, Value]
+    jaws: Jaws, question: Question, readings: Mapping[str, Value]
 ) -> tuple[bool | None, str, dict[str, str]]:
     """Return the answer, the fault for any but a yes, and what the telling signals should show."""
+    values = {role: numeric(value) for role, value in readings.items()}
     grip = _assess(jaws, values)
     if question is Question.OPEN:
         answer, code = grip.open, grip.code if grip.open is None else "jaws_not_open"
@@ -45,7 +46,7 @@ def ruling(
     return answer, code, {role: text for role, (text, _) in wanted.items()} if show_all else odd
 
 
-def _assess(jaws: Jaws, values: Mapping[str, Value]) -> Grip:
+def _assess(jaws: Jaws, values: Mapping[str, Numeric]) -> Grip:
     """Judge the jaws by the value of each of their signals, keyed as in `Jaws.signals`."""
     shut = bool(values["close"])
     # Two solenoids that agree leave the spool where it was, which cannot be read back.
@@ -62,7 +63,7 @@ def _assess(jaws: Jaws, values: Mapping[str, Value]) -> Grip:
     )
 
 
-def _open_votes(jaws: Jaws, values: Mapping[str, Value], valve: bool | None) -> set[bool]:
+def _open_votes(jaws: Jaws, values: Mapping[str, Numeric], valve: bool | None) -> set[bool]:
     votes = set()
     if "opened" in values:
         votes.add(bool(values["opened"]))
@@ -77,7 +78,7 @@ def _open_votes(jaws: Jaws, values: Mapping[str, Value], valve: bool | None) -> 
     return votes
 
 
-def _not_open(jaws: Jaws, values: Mapping[str, Value], valve: bool | None) -> Grip:
+def _not_open(jaws: Jaws, values: Mapping[str, Numeric], valve: bool | None) -> Grip:
     votes, oddity = _grip_votes(jaws, values, valve)
     if valve is False:  # whatever they still hold, they will drop when they come free
         nothing = votes == {False} and not oddity
@@ -99,7 +100,7 @@ _TOO_MUCH = ("part_doubled", "part_tilted", "part_crushed")
 
 
 def _grip_votes(
-    jaws: Jaws, values: Mapping[str, Value], valve: bool | None
+    jaws: Jaws, values: Mapping[str, Numeric], valve: bool | None
 ) -> tuple[set[bool], str]:
     """Return the votes on whether a part is held, and anything that is neither yes nor no."""
     votes, oddity = set(), ""
@@ -122,12 +123,12 @@ def _grip_votes(
     return votes, oddity
 
 
-def _opening(position: Position, value: Value) -> float:
+def _opening(position: Position, value: Numeric) -> float:
     """Return how far the jaws are from closing on nothing. Jaws that grip a bore run backwards."""
     return (value - position.empty) * (1 if position.open > position.empty else -1)
 
 
-def _width(position: Position, value: Value) -> bool | str:
+def _width(position: Position, value: Numeric) -> bool | str:
     opening = _opening(position, value)
     least, most = sorted(_opening(position, limit) for limit in position.part)
     if abs(opening) <= position.tolerance:
@@ -141,7 +142,7 @@ def _width(position: Position, value: Value) -> bool | str:
     return "part_doubled" if opening >= 2 * least else "part_tilted"
 
 
-def _vacuum(jaws: Jaws, values: Mapping[str, Value]) -> bool | None:
+def _vacuum(jaws: Jaws, values: Mapping[str, Numeric]) -> bool | None:
     """Return whether the cup is sealed, or None for a leak. A gauge may count either way."""
     assert jaws.vacuum is not None
     share = (values["vacuum"] - jaws.vacuum.empty) / (jaws.vacuum.hold - jaws.vacuum.empty)
@@ -149,7 +150,7 @@ def _vacuum(jaws: Jaws, values: Mapping[str, Value]) -> bool | None:
 
 
 def _expectations(
-    jaws: Jaws, question: Question, values: Mapping[str, Value]
+    jaws: Jaws, question: Question, values: Mapping[str, Numeric]
 ) -> dict[str, tuple[str, bool]]:
     """For a fault's text: what each signal shows in a state, and whether it does so now."""
     held = question is Question.HOLDING

@@ -113,7 +113,12 @@ def envelope(changes: Sequence[Change], most: int) -> list[Change]:
         stretch = changes[start : start + size]
         known = [change for change in stretch if change.value is not None] or stretch
         doubtful = next((c for c in stretch if c.value is None or c.forced), stretch[0])
-        extremes = (pick(known, key=lambda change: change.value or 0) for pick in (min, max))
+        extremes = (pick(known, key=_height) for pick in (min, max))
         chosen = {stretch[0], stretch[-1], doubtful, *extremes}
         kept += [change for change in stretch if change in chosen]
     return kept
+
+
+def _height(change: Change) -> float:
+    """Text has no order, so its length stands in. That keeps a code among empty readings."""
+    return len(change.value) if isinstance(change.value, str) else change.value or 0

@@ -66,6 +66,8 @@ def advise(cellmap: CellMap, failures: Sequence[Failure], harm: Harm, sign: Sign
     label = cellmap.signals[sign.signal].label or sign.signal
     if isinstance(sign.expected, bool):
         check = f'{"on" if sign.expected else "off"}("{sign.signal}")'
+    elif isinstance(sign.expected, str):
+        check = f'equals("{sign.signal}", ...)'
     else:
         check = f'between("{sign.signal}", ...)'
     found = (

@@ -101,7 +101,7 @@ class JudgedBench(Bench):
                 )
         for write in step.writes if step.cycle is not None else ():
             if write.signal == Register.POSE:
-                pose = self._map.poses_by_number[write.raw].name
+                pose = self._map.poses_by_number[int(write.raw)].name
                 self._act(f"move to {pose}")
                 self._pose = f" at {pose}"
                 self.compare_ledger(self._map.grippers)

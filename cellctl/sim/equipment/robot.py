@@ -107,7 +107,7 @@ class SimRobot:
 
     def adopt_pose(self) -> Pose | None:
         """Stand where the registers say. A job that is under way begins again from its start."""
-        get = self._wiring.get
+        get = self._wiring.number
         self.at = self._map.poses_by_number.get(abs(get(Register.AT)))
         if get(Register.RESULT) // 10 != get(Register.NUMBER) and not self.held:
             self._wiring.preset({Register.ECHO: 0})
@@ -160,7 +160,7 @@ class SimRobot:
         return Status.READY
 
     def _take_job(self) -> None:
-        get = self._wiring.get
+        get = self._wiring.number
         number = int(get(Register.NUMBER))
         if number in (0, get(Register.ECHO)):
             return
@@ -192,7 +192,7 @@ class SimRobot:
         self._motion = _Motion(legs, target, whole_us)
 
     def _offset(self) -> Offset:
-        get = self._wiring.get
+        get = self._wiring.number
         x_mm, y_mm, z_mm = get(Register.X) / 10, get(Register.Y) / 10, get(Register.Z) / 10
         return Offset(x_mm, y_mm, z_mm, get(Register.ANGLE) / 100)
 

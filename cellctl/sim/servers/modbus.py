@@ -78,7 +78,9 @@ class _Point(NamedTuple):
     def of(cls, signal: Signal, profile: str | None) -> "_Point":
         address = resolve(signal.address, profile)
         word, bit = divmod(address.offset, 16) if address.table.holds_bits else address[1:]
-        return cls(signal, address, slice(word, word + modbus.width(signal.type)), bit)
+        return cls(
+            signal, address, slice(word, word + modbus.width(signal.type, signal.length)), bit
+        )
 
     def touches(self, first_word: int, count: int) -> bool:
         return bool(self.words.start < first_word + count and first_word < self.words.stop)

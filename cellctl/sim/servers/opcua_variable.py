@@ -103,6 +103,8 @@ class Variable:
             return bool(raw)
         if self._table:
             return kind.same_bits(raw)
+        if kind is Kind.String:
+            return kind.carry(raw or "")  # an element that no signal uses starts as False
         try:
             return kind.carry(int(raw) if isinstance(raw, bool) else raw)
         except ValueError:

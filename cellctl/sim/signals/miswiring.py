@@ -40,7 +40,7 @@ class Miswiring:
             case MiswireKind.INVERTED:
                 misread(name, not self._truth(name))
             case MiswireKind.DEAD:
-                misread(name, type(self._truth(name))(0))
+                misread(name, type(self._truth(name))())
             case MiswireKind.BOUNCING:
                 misread(name, self._truth(name))
 

@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from cellctl.model.cellmap import CellMap
-from cellctl.model.signals import INTEGER_RANGES, Signal, Value, ValueType
+from cellctl.model.signals import INTEGER_RANGES, Signal, Value, ValueType, numeric
 
 
 def zero_of(signal: Signal) -> Value:
+    if signal.is_text:
+        return ""
     return False if signal.is_bit else 0.0 if signal.type is ValueType.FLOAT32 else 0
 
 
@@ -34,6 +36,9 @@ class Wiring:
 
     def get(self, name: str) -> Value:
         return self._seen[name]
+
+    def number(self, name: str) -> float:
+        return numeric(self._seen[name])
 
     def commanded(self, name: str) -> Value:
         """Return an output's logical value, even if its equipment ignores it."""

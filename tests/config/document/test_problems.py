@@ -26,7 +26,7 @@ inputs:
         parse(text)
     assert str(caught.value).splitlines() == [
         'io_map.yaml:6: output "lamp" needs "on_stop": what it becomes on stop, abort, reset and '
-        "shutdown: keep, on, off or a number",
+        "shutdown: keep, on, off, empty or a number",
         'io_map.yaml:8: output "lamp" is at "discrete:0", but the discrete table is read-only; '
         "use a coil or a holding register",
         'io_map.yaml:9: output "lamp" has an unknown key "lable"; did you mean "label"?',

@@ -75,7 +75,7 @@ class JobProtocol(RobotProtocol):
 
     @property
     def at(self) -> Pose | None:
-        return self._plane.map.poses_by_number.get(self._image.value(Register.AT) or 0)
+        return self._plane.map.poses_by_number.get(self._read(Register.AT))
 
     @property
     def tells_its_pose(self) -> bool:

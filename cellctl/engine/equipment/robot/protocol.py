@@ -65,7 +65,7 @@ class RobotProtocol(Unit[_State]):
             return {}
         if found := self._uop.trouble():
             code, finding = found
-        elif status := _BAD_STATUS.get(self._image.value(Register.STATUS) or 0):
+        elif status := _BAD_STATUS.get(int(self._image.value(Register.STATUS) or 0)):
             source = plane.map.signals[Register.STATUS].source
             code, finding = status[0], Finding("", source, "ready", status[1])
         else:

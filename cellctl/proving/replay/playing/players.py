@@ -256,5 +256,7 @@ class PacedPlayer(FreePlayer):
 
 def _same(one: Value, other: Value) -> bool:
     """A device that states its own types may hold a real in 32 bits."""
+    if isinstance(one, str) or isinstance(other, str):
+        return one == other
     reals = isinstance(one, float) or isinstance(other, float)
     return math.isclose(one, other, rel_tol=1e-7) if reals else one == other

@@ -48,5 +48,5 @@ class PlayedRobot:
 
     @property
     def held_in_a_job(self) -> bool:
-        unfinished = self._values[Register.NUMBER] != self._values[Register.RESULT] // 10
+        unfinished = self._values[Register.NUMBER] != int(self._values[Register.RESULT]) // 10
         return unfinished and (self._lost_heartbeat or not self._values[Register.RUN])

@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Any
 
 from cellctl.model.cellmap import CellMap
-from cellctl.model.signals import INTEGER_RANGES, Signal, Value, ValueType
+from cellctl.model.signals import INTEGER_RANGES, Reading, Signal, Value, ValueType
 from cellctl.model.steps.calls import CallResult
 from cellctl.model.steps.events import Kind
 from cellctl.model.steps.frames import Frame, Outcome
@@ -114,12 +114,14 @@ def _playable(values: Mapping[str, object], cellmap: CellMap) -> dict[str, Value
     return {
         name: raw
         for name, raw in values.items()
-        if isinstance(raw, int | float) and name in cellmap.signals
+        if isinstance(raw, int | float | str) and name in cellmap.signals
         if _carries(cellmap.signals[name], raw)
     }
 
 
 def _carries(signal: Signal, raw: Value) -> bool:
+    if signal.is_text or isinstance(raw, str):
+        return signal.usable(Reading(raw)).raw is not None
     if signal.type in INTEGER_RANGES:
         low, high = INTEGER_RANGES[signal.type]
         return type(raw) is int and low <= raw <= high

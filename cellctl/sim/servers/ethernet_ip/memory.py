@@ -2,16 +2,16 @@
 
 from typing import NamedTuple
 
-from cellctl.model.signals import INTEGER_RANGES, Signal, Value
+from cellctl.model.signals import INTEGER_RANGES, Signal, Value, numeric
 from cellctl.sim.servers.ethernet_ip.cip import RefusalError, Status
 from cellctl.sim.servers.terminals import Terminals
 from cellctl.wire import ethernet_ip
-from cellctl.wire.ethernet_ip import Kind
+from cellctl.wire.ethernet_ip import Kind, Layout
 
 
 class Point(NamedTuple):
     signal: Signal
-    kind: Kind
+    kind: Layout
     offset: int
     bit: int | None
 
@@ -40,7 +40,8 @@ class Memory:
         for signal, kind, offset, bit in self._points:
             raw = self._terminals.raw(signal.name)
             if signal.type is None and bit is None and kind is not Kind.BOOL:
-                raw += 0  # the world starts such a signal at False, not knowing it for a number
+                # The world starts such a signal at False, not knowing it for a number.
+                raw = numeric(raw) + 0
             try:
                 ethernet_ip.store(kind, bit, self._data, offset, raw)
             except ValueError as error:
@@ -63,4 +64,4 @@ def _fits(signal: Signal, raw: Value) -> bool:
     if signal.type not in INTEGER_RANGES:
         return True
     low, high = INTEGER_RANGES[signal.type]
-    return low <= raw <= high
+    return low <= numeric(raw) <= high

@@ -50,8 +50,8 @@ class Target:
                 if isinstance(at, Tag):
                     tags[signal] = at
                 else:
-                    point = Point(signal, at.kind(signal.type), at.offset, at.bit)
-                    attributes[at.attribute].add(point)
+                    kind = at.kind(signal.type, signal.length, signal.padding)
+                    attributes[at.attribute].add(Point(signal, kind, at.offset, at.bit))
         self._attributes = dict(attributes)
         self._tags = Tags(tags, terminals)
         self._listing = Listing(self._tags.root)
