@@ -19,7 +19,7 @@ from cellctl.recording.encoding import Json, decode_start, encode_start
 from cellctl.recording.records import MISSHAPEN, DamagedError
 from cellctl.recording.upgrades import FORMAT
 
-_LARGE = ("signals", "memory")  # these are compared key by key
+_LARGE = ("signals", "memory", "kept")  # these are compared key by key
 _ADD = baselines.insert()
 _STATE = select(baselines.c.state).where(by_key(baselines))
 

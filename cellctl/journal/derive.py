@@ -11,8 +11,19 @@ from sqlalchemy import Connection, Table, bindparam, select
 
 from cellctl.journal import audit_trail
 from cellctl.journal.records import EventRecord
-from cellctl.journal.tables import audit, by_key, comments, custody, cycles, events, faults, memory
+from cellctl.journal.tables import (
+    audit,
+    by_key,
+    comments,
+    custody,
+    cycles,
+    events,
+    faults,
+    kept,
+    memory,
+)
 from cellctl.journal.tally import TallyKeeper
+from cellctl.journal.tracing.serials import note_serial
 from cellctl.model.faults import Fault
 from cellctl.model.steps.events import Kind
 from cellctl.recording.upgrades import FORMAT
@@ -23,11 +34,13 @@ _OCCASIONS = {
     Kind.FAULT_SHELVED: "shelved",
 }
 _AUDITED = {*_OCCASIONS, Kind.COMMAND, Kind.FAULT_UNSHELVED, Kind.FORCED, Kind.UNFORCED, Kind.MODE}
+# The keys of a custody event that have a column of their own.
+_COPIED = ("owner", "condition", "uncertain", "toward", "reason", "change", "recipe", "batch")
 
 # Built once: a grip waits for its commit, and building a statement takes longer than running it.
-_INSERT = {t: t.insert() for t in (audit, comments, custody, cycles, events, faults, memory)}
+_INSERT = {t: t.insert() for t in (audit, comments, custody, cycles, events, faults, kept, memory)}
 _UPDATE = {table: table.update().where(by_key(table)) for table in (cycles, faults)}
-_DELETE = {table: table.delete().where(by_key(table)) for table in (custody, memory)}
+_DELETE = {table: table.delete().where(by_key(table)) for table in (custody, kept, memory)}
 _STARTED = select(cycles.c.started_us).where(by_key(cycles), cycles.c.run == bindparam("of_run"))
 
 
@@ -85,8 +98,8 @@ class Deriver:
                 self._end_cycle(event)
             case Kind.CUSTODY:
                 self._place_part(event)
-            case Kind.MEMORY:
-                self._remember(data)
+            case Kind.MEMORY | Kind.KEPT:
+                self._remember(kept if event.kind is Kind.KEPT else memory, data)
 
     def _raise_fault(self, event: EventRecord) -> None:
         fault = Fault.from_json(event.data)
@@ -155,16 +168,19 @@ class Deriver:
         self._update(cycles, cycle, ended_at=event.at, outcome=outcome, duration_ms=duration_ms)
 
     def _place_part(self, event: EventRecord) -> None:
-        part = event.data["id"]
-        copied = ("owner", "condition", "uncertain", "toward", "reason")
-        state = {name: event.data[name] for name in copied}
+        rest: dict[str, Any] = {"recipe": "", "batch": 0} | event.data
+        part, state = rest.pop("id"), {name: rest.pop(name) for name in _COPIED}
+        state["facts"] = {name: value for name, value in rest.items() if value}
+        state["data_names"] = [name for name, _ in rest.get("readings", ())]
         self._delete(custody, of_part=part)
         self._insert(custody, part=part, event=event.id, changed_at=event.at, **state)
+        if serial := rest.get("serial"):
+            note_serial(self._connection, self._cell, part, serial, event.id)
 
-    def _remember(self, data: dict[str, Any]) -> None:
-        self._delete(memory, of_key=data["key"])
+    def _remember(self, table: Table, data: dict[str, Any]) -> None:
+        self._delete(table, of_key=data["key"])
         if "value" in data:
-            self._insert(memory, key=data["key"], value=data["value"])
+            self._insert(table, key=data["key"], value=data["value"])
 
     def _insert(self, table: Table, **values: Any) -> None:
         self._connection.execute(_INSERT[table], {"cell": self._cell, **values})

@@ -28,6 +28,7 @@ _BULK = (
     Kind.REQUEST,
     Kind.CUSTODY,
     Kind.MEMORY,
+    Kind.KEPT,
 )
 _EVENT_BYTES, _CHUNK_BYTES = 130, 70  # besides its data: a row's other columns, and its indexes
 

@@ -17,7 +17,9 @@ from cellctl.journal.restoring import restore
 from cellctl.journal.storage.database import Database
 from cellctl.journal.storage.mark import may_be_old, set_mark
 from cellctl.journal.tables import cells, users
+from cellctl.journal.tracing.serials import duplicates_in
 from cellctl.model.errors import InputError
+from cellctl.model.parts.part import Duplicate
 from cellctl.model.steps.events import Restored
 from cellctl.recording import Run
 
@@ -64,18 +66,22 @@ class Journal(Database, Archive):
             run_id = add_run(connection, self._claimed, run)
         self._appender = Appender(self._claimed, run_id)
 
-    def write(self, entries: Sequence[Entry], *, gaps: Collection[int] = ()) -> None:
+    def write(self, entries: Sequence[Entry], *, gaps: Collection[int] = ()) -> list[Duplicate]:
         """Commit steps with their wall times, and mark the cycles in `gaps` as incomplete.
 
+        Return the parts to which they gave a serial number that another part already had.
         After a failure, pass the same Step objects again, with any newer ones behind them.
         """
-        if self._appender is None:
+        if self._claimed is None or self._appender is None:
             raise RuntimeError("begin a run before writing to the journal")
+        written = [event for step, _ in entries for event in step.events]
         with self.writing() as connection:
             self._appender.append(connection, entries, gaps)
-        if written := [event.id for step, _ in entries for event in step.events]:
-            self.last_event = written[-1]
+            duplicates = duplicates_in(connection, self._claimed, written)
+        if written:
+            self.last_event = written[-1].id
             set_mark(self.path, self.last_event)
+        return duplicates
 
     def mark_alive(self, monotonic_us: int) -> None:
         """Record that the run had lasted until then, and that all its earlier steps are written."""

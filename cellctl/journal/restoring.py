@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from sqlalchemy import Connection, Table, func, select, true
 
 from cellctl.journal.audit_trail import action_of
 from cellctl.journal.queries import EVENTS, Query, highest, read_events
-from cellctl.journal.tables import audit, comments, custody, cycles, events, faults, memory
+from cellctl.journal.tables import audit, comments, custody, cycles, events, faults, kept, memory
+from cellctl.journal.tracing.serials import duplicates_among
 from cellctl.model.faults import Comment
-from cellctl.model.parts.part import DELIVERED, EXCEPTION_ROUTE
+from cellctl.model.parts.part import DELIVERED, EXCEPTION_ROUTE, Change
 from cellctl.model.steps.events import Kind, Restored
 from cellctl.model.steps.start import Shelving
 from cellctl.recording import Picture
@@ -21,13 +23,13 @@ def restore(connection: Connection, cell: str) -> Restored:
     """The derived tables say which events still count, so that the whole log need not be read."""
     last_cycle = highest(connection, cell, cycles.c.id)
     unfinished = select(cycles.c.id).filter_by(cell=cell, id=last_cycle, outcome=None)
-    remembered = select(memory.c.key, memory.c.value).filter_by(cell=cell).order_by(memory.c.key)
     picture = Picture(
         cycle=connection.scalar(unfinished),
         last_cycle=last_cycle,
         last_fault=highest(connection, cell, faults.c.id),
         last_part=highest(connection, cell, custody.c.part),
-        memory={row.key: row.value for row in connection.execute(remembered)},
+        memory=_values(connection, memory, cell),
+        kept=_values(connection, kept, cell),
     )
     in_cell = custody.c.owner.is_not(None) & (custody.c.owner != EXCEPTION_ROUTE)
     is_open = faults.c.closed_at.is_(None)
@@ -45,11 +47,18 @@ def restore(connection: Connection, cell: str) -> Restored:
     picture.comments = _shown_comments(connection, cell)
     picture.delivered, picture.rejected = _parts_out(connection, cell)
     began_at = connection.scalar(logged.with_only_columns(events.c.at).limit(1))
+    restored = picture.restored(highest(connection, cell, events.c.id))
     return replace(
-        picture.restored(highest(connection, cell, events.c.id)),
+        restored,
+        duplicates=tuple(duplicates_among(connection, cell, restored.parts)),
         shelved=_shelvings(connection, cell),
         counted_since=began_at.isoformat() if began_at else None,
     )
+
+
+def _values(connection: Connection, table: Table, cell: str) -> dict[str, Any]:
+    rows = select(table.c.key, table.c.value).filter_by(cell=cell).order_by(table.c.key)
+    return {row.key: row.value for row in connection.execute(rows)}
 
 
 def _with_event(table: Table, cell: str) -> Query:
@@ -90,7 +99,8 @@ def _shelvings(connection: Connection, cell: str) -> tuple[Shelving, ...]:
 
 def _parts_out(connection: Connection, cell: str) -> tuple[int, int]:
     """Return how many parts have been delivered, and how many rejected."""
-    delivered = func.count().filter(custody.c.owner.is_(None), custody.c.reason == DELIVERED)
+    in_older_words = (custody.c.change == "") & (custody.c.reason == DELIVERED)
+    delivered = func.count().filter((custody.c.change == Change.DELIVERED) | in_older_words)
     rejected = func.count().filter(custody.c.owner == EXCEPTION_ROUTE)
     row = connection.execute(select(delivered, rejected).where(custody.c.cell == cell)).one()
     return row[0], row[1]

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, inspect, text
 
 # Stated here because importing Alembic to ask would slow the start of every command.
 # Revisions are four digits and count up, so that a newer one can be told from an older one.
-HEAD = "0003"
+HEAD = "0004"
 
 
 def revision(connection: Connection) -> str | None:

@@ -180,10 +180,28 @@ custody = _of_a_cell(
     Column("toward", Readable),
     Column("reason", Readable, nullable=False),
     Column("changed_at", WallTime, nullable=False),
+    Column("change", Readable, nullable=False, server_default=""),  # empty before revision 0004
+    Column("recipe", Readable, nullable=False, server_default=""),
+    Column("batch", BigInteger, nullable=False, server_default="0"),
+    Column("data_names", Json, nullable=False, server_default="[]"),  # an export's columns
+    Column("facts", Json, nullable=False, server_default="{}"),  # the part's other fields, if set
+)
+
+serials = _of_a_cell(
+    "serials",
+    Column("serial", Readable, primary_key=True),
+    Column("part", BigInteger, primary_key=True),
+    Column("event", BigInteger, nullable=False),  # the one that gave it to the part
 )
 
 memory = _of_a_cell(
     "memory",
+    Column("key", Json, primary_key=True),
+    Column("value", Json, nullable=False),
+)
+
+kept = _of_a_cell(
+    "kept",
     Column("key", Json, primary_key=True),
     Column("value", Json, nullable=False),
 )
@@ -203,6 +221,7 @@ lulls = _of_a_cell(
     Column("to_us", BigInteger, nullable=False),
     Column("activity", Readable, primary_key=True),
     Column("fault", Json, nullable=False),
+    Column("recipe", Readable, nullable=False, server_default=""),
 )
 
 rejects = _of_a_cell(

@@ -13,6 +13,7 @@ import structlog
 
 from cellctl.journal.journal import Journal
 from cellctl.model.errors import InputError
+from cellctl.model.parts.part import Duplicate
 from cellctl.model.steps.events import Kind
 from cellctl.model.steps.frames import Step
 
@@ -31,9 +32,9 @@ _FAULT_KINDS = {
     Kind.FAULT_ACKNOWLEDGED,
     Kind.FAULT_CLOSED,
 }
-# A change of custody that a kill loses becomes a question for the operator.
+# A change of custody, or of a tray, that a kill loses becomes a question for the operator.
 # A force that it loses would be missing from the audit trail.
-_URGENT_KINDS = {*_FAULT_KINDS, Kind.CUSTODY, Kind.FORCED}
+_URGENT_KINDS = {*_FAULT_KINDS, Kind.CUSTODY, Kind.KEPT, Kind.FORCED}
 
 _log = structlog.get_logger(__name__)
 
@@ -53,6 +54,7 @@ class Writer:
         self._journal = journal
         self._on_progress = on_progress
         self.logged = journal.last_event  # the id of the last event on disk
+        self._duplicates: deque[Duplicate] = deque()  # each is added before `logged` covers it
         self._failure = ""
         self._stalled = f"{journal.path} is not keeping up: a write has waited over {STALL_S:g} s"
         self._written: _Waiting | None = None  # the latest
@@ -73,6 +75,12 @@ class Writer:
         """Why the journal cannot be written, or "". Poll it: a hung thread calls nobody."""
         # Without the lock, since every scan asks.
         return self._failure or (self._stalled if self._waited_s() > STALL_S else "")
+
+    def news(self) -> tuple[int, str, list[Duplicate]]:
+        """Return `logged`, `problem`, and every duplicate so far that has not been returned yet."""
+        logged = self.logged  # first, or a commit meanwhile could be told without its duplicates
+        found = [self._duplicates.popleft() for _ in range(len(self._duplicates))]
+        return logged, self.problem, found
 
     def submit(self, step: Step) -> None:
         """Queue a step, stamped with the wall time. This never waits for the disk."""
@@ -173,7 +181,7 @@ class Writer:
         gaps = [each.gap_in for each in batch if each.gap_in is not None]
         try:
             if batch:
-                self._journal.write(entries, gaps=gaps)
+                self._duplicates += self._journal.write(entries, gaps=gaps)
             else:
                 with self._journal.reading():  # which refuses files that were overwritten
                     pass

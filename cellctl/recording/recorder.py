@@ -98,7 +98,8 @@ class _Repeats:
             frame.listening,
             frame.rival,
         )
-        told = frame.commands or frame.results or frame.answers or was != self._conditions
+        news = frame.commands or frame.results or frame.answers or frame.duplicates
+        told = news or was != self._conditions
         acted = step.events or step.writes or step.calls or step.checks or step.replies
         if told or acted or step.consulted is None:
             self._known = []

@@ -53,7 +53,7 @@ def hung(journal):
 
     def slow_write(*args, **options):
         freed.wait()
-        real_write(*args, **options)
+        return real_write(*args, **options)
 
     journal.write = slow_write
     try:

@@ -5,6 +5,8 @@ from typing import Any, TypedDict
 from cellctl.model.parts.condition import Condition
 from cellctl.model.parts.part import EXCEPTION_ROUTE, Change
 
+_NEITHER_MADE_NOR_LOST = (Change.JOINED, Change.NOT_FOUND, Change.RECORDED)
+
 
 class Stay(TypedDict):
     """What is remembered of a part while it is in the cell."""
@@ -28,6 +30,8 @@ def follow_part(stays: dict[str, Stay], part: dict[str, Any], *, manual: bool) -
 
 
 def _fate(part: dict[str, Any], stay: Stay | None, manual: bool) -> str | None:
+    if part["change"] in _NEITHER_MADE_NOR_LOST:
+        return None
     if manual and stay and not stay["in_production"]:
         return None
     if part["condition"] == Condition.SUSPECT:  # the exception route is not the only way out

@@ -151,7 +151,7 @@ class Replay:
         if last.awaited_event and not last.frame.journal_problem:
             logged = last.awaited_event
         quiet = replace(last.frame, readings={}, skipped={}, commands=[], results=[], answers=[])
-        return replace(quiet, now_us=now_us, fresh_as_of=fresh, logged=logged)
+        return replace(quiet, now_us=now_us, fresh_as_of=fresh, logged=logged, duplicates=[])
 
     def _difference(
         self,

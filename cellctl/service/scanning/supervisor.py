@@ -168,7 +168,7 @@ class Supervisor:
             return
         try:
             stepped = self._book()
-            self.scanner.on_journal(self._writer.logged, self._writer.problem)
+            self.scanner.on_journal(*self._writer.news())
             self._unbooked = step = self.scanner.step(now_us())
             if step and step.writes:
                 self._links.send(step.writes)

@@ -1,0 +1,1 @@
+"""Each part's latest state and its serial number. Retention prunes neither."""
