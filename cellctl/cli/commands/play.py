@@ -45,7 +45,7 @@ def _prepare_a_run(args: Namespace, recording: Recording, cellmap: CellMap) -> l
     if args.free_run:
         return ["Enter plays the recording again."]
     if (db := args.new_journal) is None:
-        needed = recording.start.parts or recording.start.memory
+        needed = recording.start.parts or recording.start.memory or recording.start.kept
         hint = "Note: A supervisor needs the cycle's ledger and memory, which --new-journal writes."
         return [hint] if needed else []
     write_starting_journal(db, recording, cellmap)
