@@ -5,42 +5,43 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
+from operator import attrgetter
 from typing import Any, NamedTuple
 
-from cellctl.journal.tally import BUCKET_S, Lull, Sums, Tally, add_up
-from cellctl.model.errors import InputError
+from cellctl.journal.tally import BUCKET_S, Lull, Sums, Tally, add_up, by_recipe
 from cellctl.reports.drift import find_drift
 from cellctl.reports.figures import figures, name_the_cell
 from cellctl.reports.ideal import add_ideal_time
-from cellctl.reports.period import edges
+from cellctl.reports.period import edges, require_shifts
 from cellctl.reports.plant_time import OUTSIDE, Window
 from cellctl.reports.query import Query
 from cellctl.reports.site import Site, heading, to_add_up
 from cellctl.reports.tables import plain_time
 
 _US = 1_000_000
+_NO_RECIPE = "no recipe"
 
 
 class _Piece(NamedTuple):
-    """One cell's sums in one window."""
+    """One cell's sums in one window, of one recipe."""
 
     site: Site
     window: Window
     sums: Sums
+    recipe: str = ""
 
 
 def build_report(cells: Sequence[Tally], query: Query, now_us: int | None = None) -> dict[str, Any]:
     """`now_us` is the monotonic clock of the service, if it is the service that asks."""
     counted, left_out = to_add_up(cells)
     sites = [Site(tally, query.time_zone) for tally in counted]
-    if (query.by == "shift" or query.shift) and not any(site.settings.shifts for site in sites):
-        raise InputError('No shifts are known: name them under "reports" in the map, and run it.')
+    require_shifts(sites, query)
     pieces, described, drift = [], [], []
     for site in sites:
         own, period = _gather(site, query, now_us)
         pieces += own
         # Before the pieces are added up, since each cell has its own ideal.
-        ideal = add_ideal_time(site, [(piece.window, piece.sums) for piece in own])
+        ideal = add_ideal_time(site, [(each.window, each.recipe, each.sums) for each in own])
         described.append(site.to_json(now_us) | period | ideal)
         if own:
             found = find_drift(site.tally, site.map, site.clock, until_s=own[-1].window.to_s)
@@ -83,6 +84,11 @@ def _gather(site: Site, query: Query, now_us: int | None) -> tuple[list[_Piece],
         first = max(0, bisect_right(starts, lull.from_us // _US) - 1)
         for piece in pieces[first : bisect_right(starts, lull.to_us // _US)]:
             _add_lull(piece, lull)
+    pieces = [
+        _Piece(site, piece.window, sums, recipe)
+        for piece in pieces
+        for recipe, sums in (by_recipe(piece.sums) or {"": {}}).items()
+    ]
     for piece in pieces:
         name_the_cell(piece.sums, site.name)
     return pieces, {"from": clock.show(from_s), "to": clock.show(to_s)}
@@ -104,11 +110,12 @@ def _total(pieces: Sequence[_Piece]) -> Sums:
 
 def _groups(pieces: list[_Piece], by: str | None) -> list[dict[str, Any]]:
     groups: dict[str, list[_Piece]] = defaultdict(list)
-    for piece in pieces if by == "cell" else sorted(pieces, key=lambda each: each.window):
-        site, window, sums = piece
+    order = attrgetter("recipe" if by == "recipe" else "window")
+    for piece in pieces if by == "cell" else sorted(pieces, key=order):
+        site, window, sums, recipe = piece
         if by and sums:
             dated = f"{window.day} {window.shift}" if window.shift else window.day
-            groups[site.name if by == "cell" else dated].append(piece)
+            groups[{"cell": site.name, "recipe": recipe or _NO_RECIPE}.get(by, dated)].append(piece)
     return [_group(label, members) for label, members in groups.items()]
 
 

@@ -1,6 +1,6 @@
 """The ideal time of completed cycles, each by the map of the run that made it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,23 +13,27 @@ from cellctl.reports.site import Site
 _IDEAL_PERCENTILE = 10
 
 
-def add_ideal_time(site: Site, pieces: Sequence[tuple[Window, Sums]]) -> dict[str, Any]:
-    """Add its ideal time to each window's sums, and return what the period was judged by."""
-    worked = [(window, sums) for window, sums in pieces if _completed(sums)]
+def add_ideal_time(site: Site, pieces: Sequence[tuple[Window, str, Sums]]) -> dict[str, Any]:
+    """Add its ideal time to the sums of each window and recipe. Return what judged the period."""
+    worked = [(window, recipe, sums) for window, recipe, sums in pieces if _completed(sums)]
     if not worked:
         return _described(site.settings.ideal_cycle_ms, "map")
-    times = Distribution(*(sums.get(Measure.CYCLE, {}) for _, sums in worked))
-    fastest_ms = times.percentile_ms(_IDEAL_PERCENTILE)
+    fastest_ms = _fastest_ms(worked)
     used: set[int | None] = set()
-    weighed = _weights(site, [window for window, _ in worked])
-    for (_, sums), weights in zip(worked, weighed, strict=True):
-        weighted_ms = sum((ideal_ms or fastest_ms) * n for ideal_ms, n in weights.items())
+    weighed = _weights(site, [window for window, _, _ in worked])
+    for (_, recipe, sums), weights in zip(worked, weighed, strict=True):
+        weighted_ms = sum((ideal_ms or fastest_ms[recipe]) * n for ideal_ms, n in weights.items())
         sums[IDEAL] = {"": round(weighted_ms * _completed(sums) / weights.total())}
         used |= weights.keys()
     stated = sorted(filter(None, used))
     if None in used:
         which = " for some cycles; their" if stated else ";"
-        basis = f"this period's fastest tenth of cycles, {fastest_ms / 1000:g} s"
+        several = len(fastest_ms) > 1
+        times = ", ".join(
+            f"{time_ms / 1000:g} s" + several * f" for {recipe or 'no recipe'}"
+            for recipe, time_ms in sorted(fastest_ms.items())
+        )
+        basis = f"this period's fastest tenth of cycles, {times}"
         site.notes.append(
             f"{site.name} has no ideal cycle time{which} performance is against {basis}."
         )
@@ -38,10 +42,21 @@ def add_ideal_time(site: Site, pieces: Sequence[tuple[Window, Sums]]) -> dict[st
         site.notes.append(
             f"{site.name} had more than one ideal cycle time in this period: {listed}."
         )
-    total_ms = sum(sums[IDEAL][""] for _, sums in worked)
-    mean_ms = round(total_ms / sum(_completed(sums) for _, sums in worked))
+    total_ms = sum(sums[IDEAL][""] for _, _, sums in worked)
+    mean_ms = round(total_ms / sum(_completed(sums) for _, _, sums in worked))
     sources = {"map": bool(stated), "fastest tenth": None in used}
     return _described(mean_ms, " and ".join(name for name, is_used in sources.items() if is_used))
+
+
+def _fastest_ms(worked: Sequence[tuple[Window, str, Sums]]) -> dict[str, int]:
+    """By recipe, since one part may rightly take longer than another."""
+    times = defaultdict(list)
+    for _, recipe, sums in worked:
+        times[recipe].append(sums.get(Measure.CYCLE, {}))
+    return {
+        recipe: Distribution(*each).percentile_ms(_IDEAL_PERCENTILE)
+        for recipe, each in times.items()
+    }
 
 
 def _completed(sums: Sums) -> int:

@@ -1,10 +1,18 @@
 """Where the period that a query names begins and ends, by one cell's calendar."""
 
+from collections.abc import Sequence
+
+from cellctl.model.errors import InputError
 from cellctl.reports.plant_time import OUTSIDE, Window
 from cellctl.reports.query import Query
 from cellctl.reports.site import Site
 
 _LOOK_S = 9 * 24 * 3600  # every shift is worked at least once a week
+
+
+def require_shifts(sites: Sequence[Site], query: Query) -> None:
+    if (query.by == "shift" or query.shift) and not any(site.settings.shifts for site in sites):
+        raise InputError('No shifts are known: name them under "reports" in the map, and run it.')
 
 
 def edges(site: Site, query: Query, now_s: int) -> tuple[int | None, int | None]:

@@ -21,7 +21,7 @@ class Bound(NamedTuple):
 class Query:
     start: Bound | None = None
     end: Bound | None = None
-    by: str | None = None  # shift, day or cell
+    by: str | None = None  # shift, day, cell or recipe
     time_zone: str | None = None  # in place of each map's
     shift: str | None = None  # this or last, in place of a start and an end
 

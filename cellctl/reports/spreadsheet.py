@@ -3,12 +3,13 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
 from cellctl.reports.tables import Row, card_rows, plain_time
 
-_BYTE_ORDER_MARK = "\ufeff"  # or Excel reads the file in the computer's code page
+BYTE_ORDER_MARK = "\ufeff"  # or Excel reads the file in the computer's code page
 # Where the list separator is a semicolon, Excel starts a new cell after each one, quoted or not.
 # Some locales take the full-width signs for the plain ones.
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
@@ -19,12 +20,14 @@ def to_csv(report: dict[str, Any], section: str) -> str:
     mark: Row = {"simulated": "yes" if report["simulated"] else "no"}
     mark |= _period(report["cells"])
     rows = card_rows(report, section) or [{"note": "nothing in this period"}]
-    columns = [*dict.fromkeys(name for row in rows for name in row), *mark]
+    columns = [*dict.fromkeys(name for row in rows for name in row if name not in mark), *mark]
+    return BYTE_ORDER_MARK + csv_lines([columns, *(map((mark | row).get, columns) for row in rows)])
+
+
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text, dialect="excel")
-    writer.writerow(columns)
-    writer.writerows([_inert((row | mark).get(name)) for name in columns] for row in rows)
-    return _BYTE_ORDER_MARK + text.getvalue()
+    csv.writer(text, dialect="excel").writerows(map(_inert, row) for row in rows)
+    return text.getvalue()
 
 
 def _period(cells: list[dict[str, Any]]) -> Row:
@@ -44,7 +47,8 @@ def _period(cells: list[dict[str, Any]]) -> Row:
 
 
 def _inert(value: object) -> object:
-    if not isinstance(value, str):
+    if not isinstance(value, str) or value.isalnum():
         return value
-    printable = "".join(letter if letter.isprintable() else " " for letter in value)
-    return _FORMULA.sub(r"\1'", printable)
+    if not value.isprintable():
+        value = "".join(letter if letter.isprintable() else " " for letter in value)
+    return _FORMULA.sub(r"\1'", value)

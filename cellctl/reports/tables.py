@@ -147,10 +147,40 @@ def _drift(report: _Figures) -> Iterator[Row]:
         yield {"of": each["cell"], "watched": watched, **figures, "is": verdicts[each["drifting"]]}
 
 
-def _part(report: _Figures) -> Iterator[Row]:
-    part = report["part"]
+def parts_of(report: _Figures) -> Iterator[_Figures]:
+    """Yield each part that was found, followed by its components."""
+
+    def tree(parts: list[_Figures]) -> Iterator[_Figures]:
+        for part in parts:
+            yield part
+            yield from tree(part["components"])
+
+    return tree(report["parts"] if "parts" in report else [report["part"]])
+
+
+def history_rows(part: _Figures) -> Iterator[Row]:
     for each in part["history"]:
         yield {"part": part["id"], "at": plain_time(each["at"])} | _only(each, "cycle", "text")
+
+
+def part_facts(part: _Figures) -> list[tuple[str, Any]]:
+    """Return what is known of a part by name, with its recorded values last."""
+    facts = _only(part, "serial", "outcome", "recipe", "batch", "origin", "pocket")
+    facts |= {name: ", ".join(part[name] or ()) for name in ("operations", "machines")}
+    facts["components"] = ", ".join(map(_part_name, part["components"]))
+    facts["joined to"] = part["joined_to"] and _part_name(part["joined_to"])
+    return [(name, value) for name, value in facts.items() if value] + [*part["data"].items()]
+
+
+def _part_name(part: _Figures) -> str:
+    return f"part {part['id']}" + (f" ({part['serial']})" if part["serial"] else "")
+
+
+def _part(report: _Figures) -> Iterator[Row]:
+    for part in parts_of(report):
+        facts = [{"part": part["id"], "fact": name, "value": v} for name, v in part_facts(part)]
+        whose = {"cell": part["cell"], "simulated": "yes" if part["simulated"] else "no"}
+        yield from (row | whose for row in [*history_rows(part), *facts])
 
 
 _GROUPED: dict[str, Callable[[_Figures], Iterator[Row]]] = {

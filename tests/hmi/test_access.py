@@ -13,7 +13,7 @@ LEAST = {
     "viewer": """
         GET /api/me, POST /api/logout, GET /api/state, GET /api/stream, GET /api/map,
         GET /api/manual, GET /api/failures, GET /api/faults, GET /api/faults/7, GET /api/cycles,
-        GET /api/cycles/7, GET /api/report, GET /api/gantry
+        GET /api/cycles/7, GET /api/report, GET /api/parts, GET /api/gantry
     """,
     "operator": """
         reset, start, hold, unhold, complete, stop, abort, clear, part_here, part_removed,

@@ -12,7 +12,7 @@ from cellctl.cli import main
 from cellctl.config import MapError
 from cellctl.hmi.routes.reports import report_routes
 from cellctl.model.settings.reporting import SECTIONS
-from cellctl.reports.spreadsheet import to_csv
+from cellctl.reports.spreadsheet import csv_lines, to_csv
 from tests.config.maps import parse
 from tests.reports.diary import MAP, minutes
 
@@ -78,11 +78,8 @@ def test_a_csv_has_all_that_its_card_draws(cli):
 
 @pytest.mark.parametrize("text", ["=1", "+1", "-1", "@A1", "\t=1", "\r=1", " =1", "\uff1d1"])
 def test_no_way_of_beginning_a_formula_gets_through(text):
-    part = {"id": 1, "history": [{"at": "2030", "cycle": 1, "text": text}]}
-    [row] = csv.DictReader(
-        io.StringIO(to_csv({"simulated": True, "cells": [], "part": part}, "part"))
-    )
-    assert (row["text"][0], row["simulated"]) == ("'", "yes")
+    [[written]] = csv.reader(io.StringIO(csv_lines([[text]])))
+    assert written[0] == "'"
 
 
 def test_a_parts_history_has_the_faults_of_its_stay(cli):

@@ -46,7 +46,7 @@ def add_history_commands(commands: Any) -> None:
 
 def add_report_command(commands: Any) -> None:
     report = flags.add_command(
-        commands, "report", "report:report", "losses, picks, times and drift"
+        commands, "report", "report:report", "losses, times, drift and parts"
     )
     report.add_argument("--from", dest="first", metavar="D", help="2030-01-31 or 2030-01-31T06:00")
     report.add_argument("--to", dest="last", metavar="D", help="the last day, or a time")
@@ -54,7 +54,14 @@ def add_report_command(commands: Any) -> None:
     report.add_argument("--shift", choices=NAMED_SHIFTS, help="in place of --from and --to")
     report.add_argument("--by", choices=GROUPINGS)
     report.add_argument("--section", choices=SECTIONS, help="only this one")
-    report.add_argument("--part", metavar="N", type=values.count, help="one part's whole history")
+    parts = report.add_mutually_exclusive_group()
+    parts.add_argument("--part", metavar="N", type=values.count, help="one part's whole history")
+    parts.add_argument("--serial", metavar="S", help="that of each part with this serial number")
+    parts.add_argument("--parts", action="store_true", help="print the parts that left, as CSV")
+    report.add_argument("--recipe", metavar="NAME", help="with --parts: only those of this recipe")
+    report.add_argument(
+        "--batch", metavar="N", type=values.count, help="with --parts: only those of this batch"
+    )
     report.add_argument("--tz", metavar="ZONE", help="such as Europe/Berlin; default: the map's")
     flags.add_archive(report)
     form = report.add_mutually_exclusive_group()

@@ -8,10 +8,11 @@ from cellctl.cli.journals import open_journal
 from cellctl.cli.printing import plain, print_json, table
 from cellctl.model.errors import InputError
 from cellctl.reports.building import build_report
-from cellctl.reports.part import part_report
+from cellctl.reports.export import first_page, next_page
+from cellctl.reports.part import part_report, serial_report
 from cellctl.reports.query import Query
 from cellctl.reports.spreadsheet import to_csv
-from cellctl.reports.tables import Row, section_rows
+from cellctl.reports.tables import Row, history_rows, part_facts, parts_of, section_rows
 
 _TITLES = {
     "summary": "Summary",
@@ -23,7 +24,6 @@ _TITLES = {
     "histograms": "Histograms",
     "acknowledge": "Time to acknowledge",
     "drift": "Drift",
-    "part": "One part's history",
 }
 _FIGURES = {"oee", "machines", "faults", "picks", "times", "acknowledge", "drift"}
 _BAR = 40  # characters
@@ -38,19 +38,51 @@ def report(args: Namespace) -> int:
         "by": args.by,
     }
     query = Query.parse(**period, time_zone=args.tz)
-    if args.part and any([*period.values(), args.section]):
-        raise InputError("--part gives a part's whole history: no period, grouping or section.")
+    if args.parts:
+        return _export(args, query)
+    if args.recipe is not None or args.batch:
+        raise InputError("--recipe and --batch go with --parts. For figures, use --by recipe.")
+    asked = "--part" if args.part else "--serial" if args.serial is not None else ""
+    if asked and any([*period.values(), args.section]):
+        raise InputError(f"{asked} gives a part's whole history: no period, grouping or section.")
     with open_journal(args) as journal, journal.tallies(every_cell=args.cell is None) as cells:
-        made = part_report(cells, args.part, args.tz) if args.part else build_report(cells, query)
-    section = "part" if args.part else args.section
+        if args.part:
+            made = part_report(cells, args.part, args.tz)
+        elif asked:
+            made = serial_report(cells, args.serial, args.tz)
+        else:
+            made = build_report(cells, query)
+    section = "part" if asked else args.section
     if args.json:
         print_json(made if section in (None, "summary", "part") else _narrowed(made, section))
     elif args.csv:
-        # As bytes, or Windows would double the line ends and use its own code page.
-        sys.stdout.buffer.write(to_csv(made, section or "summary").encode())
+        _print_csv(to_csv(made, section or "summary"))
     else:
         print(*_text(made, section), sep="\n")
     return 0
+
+
+def _export(args: Namespace, query: Query) -> int:
+    if args.by or args.section or args.json:
+        raise InputError(
+            "--parts prints CSV with a row for each part: no --by, --section or --json."
+        )
+    with open_journal(args) as journal:
+        with journal.tallies(every_cell=args.cell is None) as cells:
+            page, notes = first_page(cells, query, args.recipe, args.batch)
+        _print_csv(page["text"])
+        while page["rest"]:
+            with journal.tallies(every_cell=args.cell is None) as cells:
+                page = next_page(cells, page)
+            _print_csv(page["text"])
+    for note in notes:
+        print(plain(note), file=sys.stderr)
+    return 0
+
+
+def _print_csv(text: str) -> None:
+    """As bytes, or Windows would double the line ends and use its own code page."""
+    sys.stdout.buffer.write(text.encode())
 
 
 def _narrowed(figures: dict[str, Any], section: str) -> dict[str, Any]:
@@ -65,6 +97,8 @@ def _text(made: dict[str, Any], section: str | None) -> list[str]:
     lines = [plain(_covering(cell)) for cell in made["cells"]] + [*map(plain, made["notes"])]
     if not made["cells"]:
         return ["No cell has any history here yet."]
+    if section == "part":
+        return [*lines, *(line for part in parts_of(made) for line in _part(part))]
     if section:
         return [*lines, *_section(section, section_rows(made, section))]
     if made["by"]:
@@ -73,6 +107,13 @@ def _text(made: dict[str, Any], section: str | None) -> list[str]:
         if name in _FIGURES and (name != "machines" or made["machines"]):
             lines += _section(name, section_rows(made | {"by": None}, name))
     return lines
+
+
+def _part(part: dict[str, Any]) -> list[str]:
+    facts = [(name, str(value)) for name, value in part_facts(part)]  # a value is never rounded
+    body = [*table(facts[0], facts[1:]), ""] if facts else []
+    body += _table(list(history_rows(part)))
+    return ["", plain(f"Part {part['id']} of {part['cell']}"), *(f"  {x}".rstrip() for x in body)]
 
 
 def _covering(cell: dict[str, Any]) -> str:
@@ -85,14 +126,18 @@ def _covering(cell: dict[str, Any]) -> str:
 def _section(name: str, rows: list[Row]) -> list[str]:
     if name == "histograms":
         rows = [row | {"": _bar(row, rows)} for row in rows]
-    if not rows:
-        body = ["None."]
-    elif name == "oee" and len(rows) == 1:  # too wide for a terminal, so turned on its side
+    if name == "oee" and len(rows) == 1:  # too wide for a terminal, so turned on its side
         pairs = [[_heading(column), _value(value)] for column, value in rows[0].items()]
         body = table(pairs[0], pairs[1:])
     else:
-        body = table([*map(_heading, rows[0])], ([*map(_value, row.values())] for row in rows))
+        body = _table(rows)
     return ["", _TITLES[name], *(f"  {line}" for line in body)]
+
+
+def _table(rows: list[Row]) -> list[str]:
+    if not rows:
+        return ["None."]
+    return table([*map(_heading, rows[0])], ([*map(_value, row.values())] for row in rows))
 
 
 def _bar(row: Row, rows: list[Row]) -> str:

@@ -49,6 +49,7 @@ _LEAST_ROLE: dict[str, Role | None] = {
     "GET /api/cycles": Role.VIEWER,
     "GET /api/cycles/{id}": Role.VIEWER,
     "GET /api/report": Role.VIEWER,
+    "GET /api/parts": Role.VIEWER,
     "GET /api/gantry": Role.VIEWER,
     "POST /api/sim/*": Role.OPERATOR,
     "GET /api/memory": Role.ENGINEER,

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
+from cellctl.journal.columns import readable
 from cellctl.journal.records import EventRecord
 from cellctl.journal.tables import cycles, lulls, rejects, runs, tallies, wear
 from cellctl.journal.tally.fates import follow_part
@@ -14,8 +15,16 @@ from cellctl.journal.tally.lulls import machine_activities
 from cellctl.journal.tally.parts import Line, add_lines
 from cellctl.journal.tally.progress import Progress
 from cellctl.journal.tally.standing import Activity, Duty, fault_key
-from cellctl.journal.tally.sums import BUCKET_S, CLOCK_JITTER_S, Measure, add_up, rounded_ms
+from cellctl.journal.tally.sums import (
+    BUCKET_S,
+    CLOCK_JITTER_S,
+    Measure,
+    add_up,
+    rounded_ms,
+    under_recipe,
+)
 from cellctl.model.faults import Reaction
+from cellctl.model.kept import RECIPE
 from cellctl.model.parts.part import Change
 from cellctl.model.steps.events import Kind
 
@@ -60,6 +69,8 @@ class TallyKeeper:
                 self._note(event, data["part"], "proof", "result", "reason")
             case Kind.MACHINE if data["running"]:
                 self._count_start(data["machine"])
+            case Kind.KEPT if data["key"] == RECIPE:
+                progress.recipe = readable(data["value"] or "")
         if progress.standing.producing:
             self._measure(event.kind, data)
         progress.standing.follow(event.kind, data)
@@ -79,9 +90,19 @@ class TallyKeeper:
             add_up(sums, connection.scalar(earlier) or {})
             connection.execute(tallies.insert(), {**key, "sums": sums})
 
-    def _add(self, measure: str, key: str, amount: int = 1, at_us: int | None = None) -> None:
-        bucket = _bucket(self._progress.at_us if at_us is None else at_us)
-        sums = self._progress.pending.setdefault(bucket, {}).setdefault(measure, {})
+    def _add(
+        self,
+        measure: str,
+        key: str,
+        amount: int = 1,
+        at_us: int | None = None,
+        recipe: str | None = None,
+    ) -> None:
+        """It counts now and under the running recipe, unless told otherwise."""
+        progress = self._progress
+        bucket = _bucket(progress.at_us if at_us is None else at_us)
+        name = under_recipe(progress.recipe if recipe is None else recipe, measure)
+        sums = progress.pending.setdefault(bucket, {}).setdefault(name, {})
         sums[key] = sums.get(key, 0) + amount
 
     def _pass_time(self, event: EventRecord) -> None:
@@ -136,7 +157,7 @@ class TallyKeeper:
         fault = self._progress.standing.culprit if activity is Activity.FAULTED else None
         times = {"from_us": self._progress.at_us, "to_us": until_us}
         row = {"cell": self._cell, "event": event, **times, "activity": activity, "fault": fault}
-        self._connection.execute(lulls.insert(), row)
+        self._connection.execute(lulls.insert(), row | {"recipe": self._progress.recipe})
 
     def _raise(self, fault: dict[str, Any]) -> None:
         progress = self._progress
@@ -144,7 +165,7 @@ class TallyKeeper:
             self._add(Measure.WARNED, fault_key(fault))
         else:
             self._add(Measure.RAISED, fault_key(fault))
-            when = [progress.run, progress.monotonic_us, progress.offset_us]
+            when = [progress.run, progress.monotonic_us, progress.offset_us, progress.recipe]
             progress.unacknowledged[str(fault["id"])] = when
 
     def _acknowledge(self, fault: str) -> None:
@@ -152,12 +173,12 @@ class TallyKeeper:
         raised = progress.unacknowledged.pop(fault, None)
         if raised is None or (key := progress.standing.faults.get(fault)) is None:
             return
-        run, raised_us, offset_us = raised
+        run, raised_us, offset_us, recipe, *_ = *raised, ""
         if run == progress.run:
             took = rounded_ms((progress.monotonic_us - raised_us) / 1000)
-            self._add(Measure.ACKNOWLEDGED + key, took, at_us=raised_us + offset_us)
+            self._add(Measure.ACKNOWLEDGED + key, took, at_us=raised_us + offset_us, recipe=recipe)
         else:
-            self._add(Measure.UNTIMED, key, at_us=raised_us + offset_us)
+            self._add(Measure.UNTIMED, key, at_us=raised_us + offset_us, recipe=recipe)
 
     def _end_cycle(self, outcome: str, ended: dict[str, Any]) -> None:
         self._add(Measure.CYCLES, outcome)
@@ -214,7 +235,7 @@ class TallyKeeper:
             if number in progress.missed and progress.standing.producing:
                 self._add(Measure.RETRIES, owner)
         if fate := follow_part(progress.stays, part, manual=progress.standing.manual):
-            self._add(Measure.PARTS, fate)
+            self._add(Measure.PARTS, fate, recipe=readable(part.get("recipe", "")) or None)
         if fate == "rejected":
             self._list_reject(part["id"], at)
 

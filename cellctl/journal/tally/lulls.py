@@ -6,7 +6,7 @@ Each is a row for the cell's activity, and in planned time one more for each mac
 from typing import NamedTuple
 
 from cellctl.journal.tally.standing import Standing
-from cellctl.journal.tally.sums import Measure, Sums
+from cellctl.journal.tally.sums import Measure, Sums, under_recipe
 
 
 class Lull(NamedTuple):
@@ -14,12 +14,14 @@ class Lull(NamedTuple):
     to_us: int
     activity: str  # an Activity, or one of `machine_activities`
     fault: str | None  # the one that is charged for it
+    recipe: str
 
     def sums(self, time_us: int) -> Sums:
         """Return what that much of it would have added to a bucket."""
         measure, _, key = self.activity.rpartition(" ")
         lost: Sums = {Measure.LOST: {self.fault: time_us}} if self.fault else {}
-        return {measure or Measure.TIME: {key: time_us}} | lost
+        sums = {measure or Measure.TIME: {key: time_us}} | lost
+        return {under_recipe(self.recipe, name): amounts for name, amounts in sums.items()}
 
 
 def machine_activities(standing: Standing) -> list[str]:

@@ -29,7 +29,9 @@ class Progress:
     work: CycleWork = field(default_factory=CycleWork)
     phase_waited_us: int = 0  # the present phase's time starved or blocked
     stays: dict[str, Stay] = field(default_factory=dict)  # by part
-    unacknowledged: dict[str, list[int]] = field(default_factory=dict)  # run, monotonic, offset
+    recipe: str = ""  # the running one
+    # By fault: the run, monotonic_us and offset_us of its raising, and any recipe.
+    unacknowledged: dict[str, list[Any]] = field(default_factory=dict)
     source: str = ""  # the giver in the latest handover
     missed: dict[str, str] = field(default_factory=dict)  # by part: the nest that still has it
     blocks: int = 0  # in `wear`. The rest are of the block that is being filled

@@ -13,6 +13,7 @@ from cellctl.journal.tally.parts import read_lines
 from cellctl.journal.tally.progress import Progress
 from cellctl.journal.tally.standing import Activity
 from cellctl.journal.tally.sums import BUCKET_S, Sums
+from cellctl.journal.tracing.register import Register
 from cellctl.model.parts.part import EXCEPTION_ROUTE
 
 
@@ -58,6 +59,7 @@ class Tally:
         self._progress = Progress.load(connection, cell)
         self.cell = cell
         self.mode = mode
+        self.register = Register(connection, cell)
 
     @classmethod
     def of(cls, connection: Connection, cell: str | None = None) -> list["Tally"]:
@@ -96,7 +98,7 @@ class Tally:
         if now_us is not None and progress.run == highest(self._connection, self.cell, runs.c.id):
             time_us = max(0, now_us - progress.monotonic_us)
         fault = progress.standing.culprit if activity is Activity.FAULTED else None
-        return Lull(progress.at_us, progress.at_us + time_us, activity, fault)
+        return Lull(progress.at_us, progress.at_us + time_us, activity, fault, progress.recipe)
 
     def of_machines(self, open_lull: Lull) -> list[Lull]:
         """Return what the machines have done since the last event."""

@@ -46,6 +46,20 @@ def add_up(total: Sums, more: Sums) -> None:
                 sums[key] = sums.get(key, 0) + amount
 
 
+def under_recipe(recipe: str, measure: str) -> str:
+    """Return the name by which a measure is stored while a recipe runs. No recipe has a NUL."""
+    return f"@{recipe}\0{measure}" if recipe else measure
+
+
+def by_recipe(stored: Sums) -> dict[str, Sums]:
+    """Split stored sums, and give each measure its own name back. A recipe may be empty text."""
+    split: dict[str, Sums] = {}
+    for name, amounts in stored.items():
+        recipe, measure = name[1:].split("\0", 1) if name.startswith("@") else ("", name)
+        split.setdefault(recipe, {})[measure] = amounts
+    return split
+
+
 def rounded_ms(time_ms: float) -> str:
     """Return a distribution's key: to 10 ms, and to three figures, so that there are few keys."""
     unit = 10 ** max(1, len(str(int(time_ms))) - 3)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-GROUPINGS = ("shift", "day", "cell")
+GROUPINGS = ("shift", "day", "cell", "recipe")
 NAMED_SHIFTS = ("this", "last")
 SECTIONS = (
     "summary",

@@ -12,7 +12,7 @@ const MOST_GROUPS = 124; // a month of shifts, with the gaps between them
 
 const percent = (share) => (share === null ? "–" : `${(share * 100).toFixed(1)}%`);
 const whole = (number) => number.toLocaleString("en");
-const second = (time) => time.slice(0, 19).replace("T", " ");
+export const second = (time) => time.slice(0, 19).replace("T", " ");
 const nothing = (text) => html("p", "empty", text);
 const quiet = (text) => html("p", "quiet", text);
 
@@ -22,7 +22,7 @@ function duration(seconds) {
   return seconds < 3600 ? `${(seconds / 60).toFixed(1)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-const saveButton = (title, onclick) => html("button", { onclick, "aria-label": `${title} as CSV` }, "CSV");
+export const saveButton = (title, onclick) => html("button", { onclick, "aria-label": `${title} as CSV` }, "CSV");
 
 /** `save(section)` downloads one section. */
 export function reportCards(report, save) {
@@ -97,13 +97,14 @@ function machine({ machine: name, utilisation, cycles, planned_s, ran_s, waited_
   );
 }
 
-function groups({ groups, shifts }) {
-  const row = (className) => (group) =>
-    html("li", className, html("span", null, group.label), timeBar(group.oee), figures("figures", production(group, linksOf(group))));
+function groups({ by, groups, shifts }) {
+  // The lists cannot be filtered by recipe, so a recipe's figures have no links.
+  const named = (group) => (by === "recipe" ? { ...production(group, {}), "Median cycle": [duration(group.times.cycle.p50_s)] } : production(group, linksOf(group)));
+  const row = (className) => (group) => html("li", className, html("span", null, group.label), timeBar(group.oee), figures("figures", named(group)));
   const repeated = ({ shift }) => groups.filter((group) => group.shift === shift).length > 1;
   const totals = shifts.filter(repeated).map((shift) => ({ ...shift, label: `All ${shift.label}` }));
   return [
-    html("ol", "groups", totals.map(row("total")), groups.slice(-MOST_GROUPS).map(row(null))),
+    html("ol", `groups by-${by}`, totals.map(row("total")), groups.slice(-MOST_GROUPS).map(row(null))),
     groups.length > MOST_GROUPS && quiet(`These are the latest ${MOST_GROUPS} of ${groups.length}. The CSV has all.`),
   ];
 }
@@ -166,17 +167,4 @@ function drift(watched) {
     );
   };
   return html("div", "trends", watched.map(chart));
-}
-
-export function partCard({ part, simulated }, save, close) {
-  const title = `Part ${part.id}`;
-  const line = ({ at, cycle, kind, text, id, fault = id }, index, lines) =>
-    html("li", kind, html("span", "quiet", second(at)), cycle === null || cycle === lines[index - 1]?.cycle ? html("span") : html("a", { class: "quiet", href: `#/cycles/${cycle}` }, `cycle ${cycle}`), fault ? html("a", { href: `#/faults/${fault}` }, text) : html("span", null, text));
-  const heading = html("h3", "row", title, simulated && html("span", "tag simulated", "Simulated"));
-  return html(
-    "section",
-    "card stack",
-    html("header", null, heading, saveButton(title, save), html("button", { onclick: close }, "Close")),
-    html("ol", "story", part.history.map(line)),
-  );
 }
