@@ -79,6 +79,7 @@ class SignalLayout:
     address: str
     output: bool
     bit: bool
+    length: int  # the most characters of a string; 0 for any other signal
     handshake: bool  # a register of the robot's job handshake, or a heartbeat
 
 
@@ -172,5 +173,6 @@ def _signal(signal: Signal, cellmap: CellMap) -> SignalLayout:
         address=signal.address,
         output=signal.is_output,
         bit=signal.is_bit,
+        length=signal.length,
         handshake=signal.name in cellmap.registers or signal.name in cellmap.beats,
     )

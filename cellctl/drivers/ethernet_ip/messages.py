@@ -10,6 +10,7 @@ from pycomm3 import PADDED_EPATH, SERVICE_STATUS, DataSegment, LogicalSegment
 from cellctl.drivers.driver import LinkError
 from cellctl.model.steps.frames import Outcome
 from cellctl.wire.ethernet_ip import Attribute, Kind, Tag
+from cellctl.wire.logix_string import LogixString
 
 _MULTIPLE, _GET, _SET = 0x0A, 0x0E, 0x10
 _READ_TAG, _WRITE_TAG, _MASK_TAG, _UNCONNECTED_SEND = 0x4C, 0x4D, 0x4E, 0x52
@@ -88,8 +89,12 @@ def read_tag(tag: Tag) -> bytes:
     return bytes([_READ_TAG]) + _path(tag) + struct.pack("<H", 1)
 
 
-def write_tag(tag: Tag, kind: Kind, raw: object) -> bytes:
+def write_tag(tag: Tag, kind: Kind | LogixString, raw: object) -> bytes:
     """Write a whole value, or one bit by a mask that the controller applies in one step."""
+    if isinstance(kind, LogixString):
+        return (
+            bytes([_WRITE_TAG]) + _path(tag) + kind.code + struct.pack("<H", 1) + kind.encode(raw)
+        )
     if tag.bit is None:
         return bytes([_WRITE_TAG]) + _path(tag) + struct.pack("<HH", kind, 1) + kind.encode(raw)
     bit = 1 << tag.bit

@@ -5,29 +5,36 @@ it alone, once for each connection. From then on it is read in a bundle with the
 """
 
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Iterable, Mapping
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 from cellctl.drivers.driver import LinkError, Sample, due_for_retry, now_us
-from cellctl.drivers.ethernet_ip import messages
+from cellctl.drivers.ethernet_ip import messages, strings
 from cellctl.drivers.ethernet_ip.connection import Connection
 from cellctl.drivers.ethernet_ip.messages import RefusalError, Reply
 from cellctl.model.signals import Reading, Signal
 from cellctl.model.steps.frames import Write
 from cellctl.wire import ethernet_ip
 from cellctl.wire.ethernet_ip import BOOLS_IN_A_WORD, KINDS, Kind, Tag
+from cellctl.wire.logix_string import STRUCTURE, LogixString
 
-_STRUCTURE = 0x02A0
 _BUNDLE_OVERHEAD = 16  # bytes, either way
 _LARGEST_ANSWER = 14  # bytes of one elementary value's reply
+_STRING_OVERHEAD = 8  # bytes of a string's reply before its structure
+_SEQUENCE_COUNT = 2  # bytes, which go before each request
 
 _Bundle: TypeAlias = dict[bytes, list[Signal]]  # each request, and whom its reply is for
 
 
 class _Place(NamedTuple):
     tag: Tag  # as it is sent: an element of a BOOL array is a bit of one of its words
-    kind: Kind
+    kind: Kind | LogixString
+
+    @property
+    def answer_size(self) -> int:
+        is_string = isinstance(self.kind, LogixString)
+        return _STRING_OVERHEAD + self.kind.size if is_string else _LARGEST_ANSWER
 
 
 class Tags:
@@ -50,7 +57,13 @@ class Tags:
         began_us, replies = now_us(), dict[bytes, Reply]()
         for signal in (s for name, s in self._signals.items() if name in doubtful):
             tag, packed = self._tags[signal.name], False
-            if tag.element is not None:
+            if signal.is_text:
+                # Its look-up takes three requests, and each has the time limit to itself.
+                layout = strings.layout_in(await self._ask(tag, replies))
+                for member in strings.members_to_prove(signal, tag, layout) if layout else ():
+                    yield Sample(began_us, {})
+                    await self._ask(member, replies)
+            elif tag.element is not None:
                 # A BOOL array is indexed by word on the wire, so asking for element 1 would
                 # quietly give elements 32 to 63. Only its first word says what it is.
                 packed = _kind_in(await self._ask(tag.at(0), replies)) is Kind.DWORD
@@ -63,7 +76,13 @@ class Tags:
         """Write one value, or raise ValueError with nothing written."""
         if (place := self._places.get(write.signal)) is None:
             raise ValueError(self._problems.get(write.signal, "its type has not been read yet"))
-        reply = await self._connection.to_controller(messages.write_tag(*place, write.raw))
+        signal = self._signals[write.signal]
+        request = messages.write_tag(
+            *place, signal.to_raw(write.raw) if signal.is_text else write.raw
+        )
+        if _SEQUENCE_COUNT + len(request) > self._connection.largest_message:
+            raise ValueError("the tag is too large for one request to this controller")
+        reply = await self._connection.to_controller(request)
         if reply.accepted():
             raise LinkError("answered a write with data")
 
@@ -84,9 +103,9 @@ class Tags:
             replies = messages.unbundle(reply, requests)
         readings = {}
         for signals, reply in zip(bundle.values(), replies, strict=True):
-            kind = _kind_in(reply)
+            kind = _kind_in(reply) or strings.layout_in(reply)
             for signal in signals:
-                if kind is (place := self._places[signal.name]).kind:
+                if kind == (place := self._places[signal.name]).kind:
                     readings[signal.name] = _reading(signal, place, reply)
                 else:
                     doubtful.add(signal.name)
@@ -98,8 +117,13 @@ class Tags:
             if packed:
                 tag = _in_bool_array(tag)
             reply = await self._ask(tag, replies)
-            place = _Place(tag, _usable_kind(tag, packed, reply))
-            _require_agreement(signal, place)
+            if signal.is_text and (layout := strings.layout_in(reply)):
+                await self._prove_string(signal, layout, replies)
+                place = _Place(tag, layout)
+            else:
+                kind = _usable_kind(tag, packed, reply)
+                _require_agreement(signal, kind if tag.bit is None else Kind.BOOL)
+                place = _Place(tag, kind)
         except (ValueError, RefusalError) as error:
             self._places.pop(signal.name, None)
             self._refused_us[signal.name] = now_us()
@@ -108,6 +132,14 @@ class Tags:
         self._refused_us.pop(signal.name, None)
         self._places[signal.name] = place
         return _reading(signal, place, reply)
+
+    async def _prove_string(
+        self, signal: Signal, layout: LogixString, replies: dict[bytes, Reply]
+    ) -> None:
+        for tag, kind in strings.members_to_prove(signal, self._tags[signal.name], layout).items():
+            if _kind_in(await self._ask(tag, replies)) is not kind:
+                wanted = f"a string of {signal.length} or more characters"
+                raise ValueError(f"the tag is not {wanted}: it has no {kind.name} {tag.parts[-1]}")
 
     async def _ask(self, tag: Tag, replies: dict[bytes, Reply]) -> Reply:
         request = messages.read_tag(tag)
@@ -120,15 +152,19 @@ class Tags:
         for name, signal in self._signals.items():
             if place := self._places.get(name):
                 readers[messages.read_tag(place.tag)].append(signal)
+        answers = {
+            request: self._places[s.name].answer_size for request, (s, *_) in readers.items()
+        }
         room = self._connection.largest_message - _BUNDLE_OVERHEAD
-        return [{request: readers[request] for request in run} for run in _cut(readers, room)]
+        return [{request: readers[request] for request in run} for run in _cut(answers, room)]
 
 
-def _cut(requests: Iterable[bytes], room: int) -> list[list[bytes]]:
+def _cut(answers: Mapping[bytes, int], room: int) -> list[list[bytes]]:
+    """Group requests, given the size of the answer to each, so that both ways fit."""
     runs: list[list[bytes]] = []
     left = 0
-    for request in requests:
-        size = 2 + max(len(request), _LARGEST_ANSWER)  # with its offset in the bundle
+    for request, answer_size in answers.items():
+        size = 2 + max(len(request), answer_size)  # with its offset in the bundle
         if size > left:
             runs.append([])
             left = room
@@ -162,8 +198,8 @@ def _kind_in(reply: Reply) -> Kind | None:
 def _usable_kind(tag: Tag, packed: bool, reply: Reply) -> Kind:
     code = int.from_bytes(reply.accepted()[:2], "little")
     kind = _kind_in(reply)
-    if code == _STRUCTURE:
-        raise ValueError("the tag is a structure; name one of its members")
+    if reply.data.startswith(STRUCTURE):
+        raise ValueError("the tag is a structure; name one of its members, or give it type: string")
     if kind is None:
         raise ValueError(f"the tag has the CIP type 0x{code:X}, which is no BOOL, integer or REAL")
     if (kind is Kind.DWORD) != packed:
@@ -175,9 +211,8 @@ def _usable_kind(tag: Tag, packed: bool, reply: Reply) -> Kind:
     return kind
 
 
-def _require_agreement(signal: Signal, place: _Place) -> None:
-    kind = place.kind if place.tag.bit is None else Kind.BOOL
-    if signal.type is not None and KINDS[signal.type] is not kind:
+def _require_agreement(signal: Signal, kind: Kind) -> None:
+    if signal.type is not None and KINDS.get(signal.type) is not kind:
         raise ValueError(f"the tag's type is {kind.name}, but the map says {signal.type}")
     # The loader could not refuse these, and ignoring one would give a wrong value.
     if kind is Kind.BOOL and signal.scale != 1:
@@ -187,6 +222,11 @@ def _require_agreement(signal: Signal, place: _Place) -> None:
 
 
 def _reading(signal: Signal, place: _Place, reply: Reply) -> Reading:
+    if isinstance(place.kind, LogixString):
+        try:
+            return Reading(place.kind.decode(reply.data[len(place.kind.code) :]))
+        except ValueError as error:
+            return Reading(None, str(error))
     raw = ethernet_ip.decode(place.kind, place.tag.bit, reply.data, 2)
     if place.kind is Kind.REAL and signal.type is None:
         # Nothing rounds what such a signal is sent, so 0.1 must read back as 0.1 to be confirmed.

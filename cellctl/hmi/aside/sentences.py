@@ -171,6 +171,8 @@ def _values(entry: AuditRecord) -> dict[str, str]:
         values.setdefault("signal", "every input")
     if not args.get("dry"):
         values.pop("dry", None)
+    if isinstance(args.get("value"), str) and args.keys() & {"output", "signal"}:
+        values["value"] = show(args["value"])
     if "value" in args:
         text = json.dumps(args["value"], separators=(",", ":"), ensure_ascii=False)
         values["json"] = text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"

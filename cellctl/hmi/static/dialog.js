@@ -61,11 +61,19 @@ export function closeDialog() {
   reviewSteadiness();
 }
 
-function inputField({ label, check, value = "", ...attributes }) {
+/** The field in which a signal's number or text is typed. Text is sent just as it is typed. */
+export function typedValue({ length }, value) {
+  if (!length) return { type: "number", step: "any", required: true, value };
+  // Not `maxlength`, which would cut pasted text short without a word.
+  const check = (text) => ([...text].length > length ? `It takes at most ${length} characters.` : "");
+  return { type: "text", exact: true, autocapitalize: "off", spellcheck: "false", check, value };
+}
+
+function inputField({ label, check, exact, value = "", ...attributes }) {
   const input = html(attributes.rows ? "textarea" : "input", { autocomplete: "off", ...attributes });
   input.value = value;
   const complaint = html("p", { class: "complaint", role: "alert" });
-  const read = () => (input.type === "number" ? input.valueAsNumber : input.value.trim());
+  const read = () => (input.type === "number" ? input.valueAsNumber : exact ? input.value : input.value.trim());
   function complain() {
     const text = check?.(read()) ?? "";
     setText(complaint, text);

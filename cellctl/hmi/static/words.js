@@ -16,7 +16,16 @@ export const spellStep = (step) => step.replaceAll("_", " ");
 export function spell(value) {
   if (value === null || value === undefined) return "unknown";
   if (typeof value === "boolean") return value ? "ON" : "OFF";
+  if (typeof value === "string") return `"${value.replace(/["\\]|(?! )[\p{C}\p{Z}]/gu, escaped)}"`;
   return String(Number.isInteger(value) ? value : Number(value.toPrecision(7)));
+}
+
+const ESCAPES = { "\t": "t", "\n": "n", "\r": "r", '"': '"', "\\": "\\" };
+
+function escaped(character) {
+  const code = character.codePointAt(0);
+  const [letter, digits] = code < 0x100 ? ["x", 2] : code < 0x10000 ? ["u", 4] : ["U", 8];
+  return `\\${ESCAPES[character] ?? letter + code.toString(16).padStart(digits, "0")}`;
 }
 
 /** "45 s", "12 min" or "3 h 20 min". Minutes are rounded up, as on a kitchen timer. */

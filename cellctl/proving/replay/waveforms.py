@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from vcd import VCDWriter
 
-from cellctl.model.signals import ValueType
+from cellctl.model.signals import Value, ValueType, show
 from cellctl.proving.playback.building import Playback, play_back
 from cellctl.proving.playback.traces import Change, Trace
 from cellctl.recording import Recording
@@ -69,24 +69,31 @@ def _of_the_cell(playback: Playback) -> Iterator[_Wave]:
 def _of_the_signals(traces: Iterable[Trace]) -> Iterator[_Wave]:
     for trace in traces:
         signal, (kind, size) = trace.signal, _shape(trace)
-        unknown = math.nan if kind == "real" else "x"  # the format gives a real no x
         lines: dict[tuple[str, ...], list[Change]] = {
             ("devices", signal.device): trace.written or trace.changes
         }
         if trace.written:
             lines["read_back",] = trace.changes
         for scope, line in lines.items():
-            changes = [(at_us, unknown if v is None else v) for at_us, v, _ in line]
+            changes = [(at_us, _dumped(value, kind)) for at_us, value, _ in line]
             yield _Wave(scope, signal.name, kind, size, changes)
         if any(change.forced for change in trace.changes):
             forced = [(change.at_us, change.forced) for change in trace.changes]
             yield _Wave(("forced",), signal.name, "wire", 1, forced)
 
 
+def _dumped(value: Value | None, kind: str) -> Value:
+    if value is None:
+        return math.nan if kind == "real" else "x"  # the format gives a real no x
+    return _printable(show(value)) if kind == "string" else value
+
+
 def _shape(trace: Trace) -> tuple[str, int | None]:
     """Go by the values too, since some protocols state a type where the map gives none."""
     signal = trace.signal
     values = [value for _, value, _ in (*trace.changes, *trace.written) if value is not None]
+    if signal.is_text:
+        return "string", None
     if signal.is_bit and all(isinstance(value, bool) for value in values):
         return "wire", 1
     kind, size = _INTEGERS.get(signal.type, ("integer", 64))

@@ -1,7 +1,10 @@
 import pytest
 
 from cellctl import checks
+from cellctl.commissioning.checkout.points import left_out
 from cellctl.model.signals import show
+from cellctl.proving.playback.traces import Change, envelope
+from cellctl.proving.replay.waveforms import as_vcd
 from tests.support import Rig, cell_map, once
 
 PLC = "device: plc, type: string, length: 8"
@@ -37,6 +40,20 @@ def test_a_program_reads_and_writes_text_and_a_stop_empties_it():
     assert rig.command("stop") is None
     rig.run_for(0.1)
     assert rig.world.get("text") == ""
+
+
+def test_a_waveform_has_the_text():
+    dump = as_vcd(copied().recordings()[0])
+    assert all(f's"{text}" ' in dump for text in ("", "A17", "A17!"))
+
+
+def test_thinning_keeps_a_code_among_empty_readings():
+    changes = [Change(n, "A17" if n == 33 else "" if n % 2 else None) for n in range(100)]
+    assert Change(33, "A17") in envelope(changes, 10)
+
+
+def test_checkout_leaves_strings_out():
+    assert left_out(cell_map(*EDITS)).keys() >= {"code", "text"}
 
 
 def test_replay_names_other_text():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cellctl.wire.ethernet_ip import Part
 
+PAST_THE_END, WRONG_TYPE = 0x2105, 0x2107  # extended statuses of a Logix controller
 _SYMBOL = 0x91
 _CLASS, _INSTANCE, _ELEMENT, _ATTRIBUTE = 0x20, 0x24, 0x28, 0x30
 _NUMBERS = {0: struct.Struct("<xB"), 1: struct.Struct("<xxH"), 2: struct.Struct("<xxI")}

@@ -47,10 +47,10 @@ class Listing:
         if request.service != _GET_LIST:
             raise RefusalError(Status.NO_SUCH_SERVICE)
         attributes = {
-            1: struct.pack("<H", request.instance),  # the structure's handle
+            1: symbol.string.handle if symbol.string else struct.pack("<H", request.instance),
             2: struct.pack("<H", len(symbol.members)),
             4: struct.pack("<I", (len(definition) + 26) // 4),  # in words, with a 23-byte header
-            5: struct.pack("<I", sum(map(_size, symbol.members.values()))),
+            5: struct.pack("<I", _element_size(symbol)),
         }
         items = [struct.pack("<HH", n, 0) + _one_of(attributes, n) for n in _asked_for(request)]
         return reply(request.service, struct.pack("<H", len(items)) + b"".join(items))
@@ -83,8 +83,12 @@ class Listing:
 
 
 def _size(symbol: Symbol) -> int:
-    each = symbol.kind.size if symbol.kind else sum(map(_size, symbol.members.values()))
-    return each * math.prod(symbol.dimensions)
+    return _element_size(symbol) * math.prod(symbol.dimensions)
+
+
+def _element_size(symbol: Symbol) -> int:
+    layout = symbol.kind or symbol.string
+    return layout.size if layout else sum(map(_size, symbol.members.values()))
 
 
 def _asked_for(request: Request) -> tuple[int, ...]:

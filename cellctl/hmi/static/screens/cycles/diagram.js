@@ -118,7 +118,8 @@ function showValue({ trace, value: output }, us) {
   // Not to the last digit, since a device may keep a number less exactly than it was written.
   const differs = spell(value) !== spell(read);
   setText(output, spell(value));
-  setAttributes(output, { "data-on": value === true, "data-unknown": value === null, "data-forced": forced, "data-differs": differs });
+  const title = typeof value === "string" && spell(value); // in full, where the label cuts it short
+  setAttributes(output, { title, "data-text": Boolean(title), "data-on": value === true, "data-unknown": value === null, "data-forced": forced, "data-differs": differs });
 }
 
 function createPlot(playhead) {

@@ -2,7 +2,7 @@
 
 import { svg } from "../../dom.js";
 import { priorityOf } from "../../priority.js";
-import { elapsed } from "../../words.js";
+import { elapsed, spell } from "../../words.js";
 import { clamp, indexAt } from "./playhead.js";
 
 export const ROW = 30; // as --row in cycles.css
@@ -78,10 +78,21 @@ export function rangeOf({ changes, written }) {
 
 /** An output is drawn as it was written, over a dashed line for what was read back. */
 export function wave(scale, { changes, written }, range, top, end) {
+  if ([...changes, ...written].some(([, value]) => typeof value === "string")) return texts(scale, { changes, written }, top, end);
   const read = pathsOf(scale, changes, range, top, end);
   const { on, line } = written.length ? pathsOf(scale, written, range, top, end) : read;
   const paths = { forced: read.forced, on, unknown: read.unknown, "read-back": written.length ? read.line : "", line };
   return Object.entries(paths).flatMap(([kind, d]) => (d ? [svg("path", { class: `wave ${kind}`, d })] : []));
+}
+
+/** Text has no level, so each value is a band with the text in it. */
+function texts(scale, { changes, written }, top, end) {
+  const bands = (written.length ? written : changes)
+    .map(([us, value], n, all) => ({ from_us: us, to_us: all[n + 1]?.[0] ?? end, label: value }))
+    .filter(({ label }) => label);
+  const { forced, unknown } = pathsOf(scale, changes, [0, 0], top, end);
+  const marks = Object.entries({ forced, unknown }).flatMap(([kind, d]) => (d ? [svg("path", { class: `wave ${kind}`, d })] : []));
+  return [...marks, ...lane(scale, bands, top + (ROW - LANE) / 2, "move", (text) => [spell(text)])];
 }
 
 function pathsOf(scale, changes, [low, high], top, end) {

@@ -1,6 +1,6 @@
 // One signal's row, and the force that can be put on it from there.
 
-import { ask } from "../../dialog.js";
+import { ask, typedValue } from "../../dialog.js";
 import { fill, html, setAttributes } from "../../dom.js";
 import { showNotice } from "../../notice.js";
 import { showChoices } from "../../send.js";
@@ -10,13 +10,13 @@ const MINUTES = [1, 5, 15, 60];
 
 const cell = (className, ...children) => html("div", { class: className, role: "cell" }, children);
 
-export function createRow({ name, label, device, address, output }) {
+export function createRow({ name, label, device, address, output, length }) {
   return html(
     "div",
     { class: "signal", role: "row" },
     cell("what", html("strong", "", label || name), html("small", "", output ? "Output" : "Input", label ? ` ${name}` : "")),
     cell("where mono", html("small", "", device), " ", html("span", "", address)),
-    cell("reading", html("strong", "value")),
+    cell("reading", html("strong", length ? "value text" : "value")),
     cell("health", html("span", "quality"), html("small", "why")),
     cell("age"),
     cell("changed"),
@@ -39,6 +39,8 @@ export function showRow(row, signal, status, manual) {
     ".age": ago(reading.age_ms),
     ".changed": ago(reading.changed_ms),
   });
+  // A row has room for only three lines of text.
+  if (signal.length) setAttributes(row.querySelector(".value"), { title: spell(reading.value) });
   setAttributes(row, { "data-quality": quality, "data-on": reading.value === true });
   showChoices(row.querySelector(".forcing"), forcing(signal, reading, force, manual));
 }
@@ -58,9 +60,10 @@ function forcing(signal, reading, force, manual) {
   return [{ label: "Force", role: "engineer", refusal, onPress }];
 }
 
-function askForce({ name, label, bit }, { value }) {
+function askForce(signal, { value }) {
+  const { name, label, bit } = signal;
   const levels = [true, false].map((level) => ({ label: spell(level), value: level }));
-  const input = bit ? { choices: levels, value: !value } : { type: "number", step: "any", required: true, value };
+  const input = bit ? { choices: levels, value: !value } : typedValue(signal, value);
   const lengths = MINUTES.map((minutes) => ({ label: `${minutes} min`, value: minutes }));
   ask({
     title: `Force ${label || name}`,

@@ -1,6 +1,6 @@
 // Single outputs, each with its read-back.
 
-import { ask } from "../../dialog.js";
+import { ask, typedValue } from "../../dialog.js";
 import { fill, html, setAttributes, setText, syncList } from "../../dom.js";
 import { showChoices } from "../../send.js";
 import { spell } from "../../words.js";
@@ -44,19 +44,19 @@ export function createOutputs(layout, toCommand) {
   };
 }
 
-function createRow({ name, label, device, address }) {
+function createRow({ name, label, device, address, length }) {
   const what = html("p", "", html("strong", "", label || name), html("small", "mono quiet", `${device} ${address}`));
-  return html("li", "", what, html("strong", "value"), html("div", "segments"));
+  return html("li", length ? "text" : "", what, html("strong", "value"), html("div", "segments"));
 }
 
-/** A number has to be asked for first. */
-function withValue(command, { name, label }, value) {
+/** A number or text has to be asked for first. */
+function withValue(command, { name, label, length }, value) {
   if ("value" in command.body) return command;
   const onPress = () =>
     ask({
       title: `Set ${label || name}`,
       text: command.refusal,
-      fields: [{ name: "value", label: "Value", type: "number", step: "any", required: true, value }],
+      fields: [{ name: "value", label: "Value", ...typedValue({ length }, value) }],
       command: { ...command, label: "Set", steady: false, body: (given) => ({ ...command.body, ...given }) },
     });
   return { ...command, onPress };
