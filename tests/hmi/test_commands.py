@@ -33,7 +33,7 @@ async def test_shelving_and_comments_name_their_fault_even_a_closed_one(operator
 
 
 async def test_a_bad_argument_is_named_and_never_reaches_the_cell(engineer, backend):
-    values = ["true", None, float("nan"), float("inf"), 10**400]
+    values = ["x" * 1001, "\ud800", None, float("nan"), float("inf"), 10**400]
     for path, key, args in [
         *[("commands/set_output", "value", {"output": "lamp", "value": v}) for v in values],
         *[

@@ -121,7 +121,8 @@ def _type(table: Table, row: Row, kind: Family) -> tuple[ValueType | None, str]:
     word = headings.keyword(row.text(table.type))
     value_type = headings.TYPES.get(word)
     if word.startswith("string"):  # without its type, two characters would be read as a number
-        raise _RowError(row.text(table.address), "is a string; add it by hand, with its length")
+        reason = f"has the type {quoted(row.text(table.type))}; add it by hand, with its length"
+        raise _RowError(row.text(table.address), reason)
     if kind is Family.FANUC:  # whose areas fix the type
         return None, "is a real, but is read as a whole number" * (value_type is ValueType.FLOAT32)
     known = value_type or (word in headings.TYPES and kind is not Family.MODBUS)

@@ -128,6 +128,7 @@ def test_manual_mode_sets_and_forces_text():
     rig = rig_for(copy)
     assert rig.command("mode", mode="manual") is None
     assert "9 characters" in rig.command("set_output", output="text", value="123456789")
+    assert "takes True or False" in rig.command("set_output", output="x", value="true")
     assert "takes text" in rig.command("force", signal="code", value=7, minutes=1)
     assert "takes True or False" in rig.command("force", signal="a", value="on", minutes=1)
     assert rig.command("set_output", output="text", value="007") is None
