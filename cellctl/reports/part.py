@@ -35,7 +35,7 @@ def serial_report(
     found = [
         (Site(tally, time_zone), numbers)
         for tally in cells
-        if (numbers := tally.register.with_serial(serial))
+        if (numbers := tally.register.with_serial(serial.strip()))
     ]
     if not found:
         raise InputError(f"No part has the serial number {json.dumps(serial)}.")

@@ -8,9 +8,11 @@ from cellctl.config import load_map
 from cellctl.journal import Journal, Run
 from cellctl.model.parts.part import Change, Duplicate, Part
 from cellctl.model.steps.events import Kind
+from cellctl.model.steps.frames import Consulted
 from cellctl.proving.replay.playing.journal import write_starting_journal
 from cellctl.proving.replay.sharing import shareable
 from cellctl.recording import files
+from cellctl.recording.recorder import Recorder
 from tests.journal.story import NOON, Story, service, write
 from tests.support import DEMO
 
@@ -48,3 +50,11 @@ def test_a_played_journal_keeps_the_same_and_finds_the_same_duplicate(shared, tm
         named = replace(PART, serial="A/1").to_json() | {"change": Change.RECORDED, "reason": ""}
         step = Story(restored.last_event).event(Kind.CUSTODY, **named)
         assert journal.write([(step, NOON)]) == [DUPLICATE]
+
+
+def test_a_frame_that_tells_a_duplicate_is_recorded_though_nothing_came_of_it():
+    story, recorder = Story(), Recorder(load_map(DEMO))
+    recorder.take(story.start(1))
+    quiet, told = [story.step(consulted=Consulted([], [])) for _ in range(2)], story.step()
+    told.consulted, told.frame.duplicates = Consulted([], []), [DUPLICATE]
+    assert [len(recorder.take(step)) for step in [*quiet, told]] == [1, 0, 1]

@@ -81,7 +81,7 @@ def test_a_serial_number_finds_every_part_that_has_it_with_its_components(report
     assert (bush["outcome"], bush["joined_to"]) == ("joined", {"id": 1, "serial": "H-007"})
     assert [line["owner"] for line in bush["history"]] == ["gripper", None]
     assert report("--part", "2", "--json").json["part"] == bush
-    assert report("--serial", "H-008", "--json").json["parts"][0]["outcome"] is None
+    assert report("--serial", " H-008 ", "--json").json["parts"][0]["outcome"] is None
 
 
 def test_a_history_is_printed_and_saved_with_its_values_unrounded(report):
