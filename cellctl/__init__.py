@@ -9,10 +9,12 @@ if TYPE_CHECKING:
     from cellctl import checks
     from cellctl.checks import Check, Verdict
     from cellctl.engine import Cell
-    from cellctl.model.equipment import Gripper, Jaws, Machine, Nest, Pose, Station
+    from cellctl.model.equipment import Gripper, Indexer, Jaws, Machine, Nest, Pocket, Pose, Station
     from cellctl.model.parts.condition import Condition
     from cellctl.model.parts.part import Part
     from cellctl.model.robot.led import Request
+    from cellctl.model.settings.recipes import Recipe
+    from cellctl.model.status import Batch
     from cellctl.model.steps.calls import Response
 else:  # every command imports this package, and one that only reads history needs no engine
     _HOMES = {
@@ -21,7 +23,18 @@ else:  # every command imports this package, and one that only reads history nee
         "model.steps.calls": ("Response",),
         "model.parts.condition": ("Condition",),
         "model.parts.part": ("Part",),
-        "model.equipment": ("Gripper", "Jaws", "Machine", "Nest", "Pose", "Station"),
+        "model.equipment": (
+            "Gripper",
+            "Indexer",
+            "Jaws",
+            "Machine",
+            "Nest",
+            "Pocket",
+            "Pose",
+            "Station",
+        ),
+        "model.settings.recipes": ("Recipe",),
+        "model.status": ("Batch",),
         "model.robot.led": ("Request",),
     }
 
@@ -38,15 +51,19 @@ else:  # every command imports this package, and one that only reads history nee
 
 
 __all__ = [
+    "Batch",
     "Cell",
     "Check",
     "Condition",
     "Gripper",
+    "Indexer",
     "Jaws",
     "Machine",
     "Nest",
     "Part",
+    "Pocket",
     "Pose",
+    "Recipe",
     "Request",
     "Response",
     "Station",

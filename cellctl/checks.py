@@ -8,13 +8,13 @@ import math
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import lru_cache
-from operator import itemgetter
+from functools import lru_cache, reduce
+from operator import and_, itemgetter
 from typing import NoReturn, ParamSpec, cast
 
 from cellctl.model.checks.forms import Form
 from cellctl.model.checks.verdicts import Cause, Evidence, Readings, Verdict
-from cellctl.model.equipment import Jaws, Nest, Station
+from cellctl.model.equipment import Gripper, Jaws, Nest, Station
 from cellctl.model.equipment.grip import Question, ruling
 from cellctl.model.errors import ProgramError
 from cellctl.model.signals import INTEGER_RANGES, Numeric, Value, ValueType, show
@@ -222,7 +222,9 @@ def part_seated(station: Station | Nest, nest: str | int | None = None) -> Check
 
 def _prox(nest: Nest) -> str:
     if nest.present is None:
-        raise ProgramError(f"the {nest.label} is a {nest.holds}, which no prox can vouch for")
+        what = "position of a table" if nest.holds == "one" else nest.holds
+        what = "place for a component" if nest.joins else what
+        raise ProgramError(f"the {nest.label} is a {what}, which no prox can vouch for")
     return nest.present
 
 
@@ -257,6 +259,8 @@ _FUNCTIONS = {
 def _jaws_rule(jaws: Jaws, question: Question) -> Check:
     if not isinstance(jaws, Jaws):
         raise ProgramError(f'expected cell.gripper("...") or a nest\'s clamp, not {jaws!r}')
+    if isinstance(jaws, Gripper) and jaws.members:  # it is so of every cup
+        return reduce(and_, (_build_jaws_rule(cup, question) for cup in jaws.members))
     return _build_jaws_rule(jaws, question)
 
 

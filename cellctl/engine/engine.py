@@ -18,6 +18,7 @@ from cellctl.engine.commands.manual import (
     Switching,
 )
 from cellctl.engine.commands.operating import Operating
+from cellctl.engine.commands.setup import Declaring, SettingUp
 from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.control.control import Control
 from cellctl.engine.control.packml import State
@@ -25,6 +26,7 @@ from cellctl.engine.custody.answers import Answers
 from cellctl.engine.custody.ledger import Ledger
 from cellctl.engine.custody.memory import Store
 from cellctl.engine.custody.questions import Questions
+from cellctl.engine.custody.records import Records
 from cellctl.engine.equipment.unit import Unit
 from cellctl.engine.equipment.units import Equipment
 from cellctl.engine.handling.diagnosis import Diagnosis
@@ -46,8 +48,17 @@ from cellctl.engine.supervision.monitors import Monitors
 from cellctl.engine.supervision.panel import Panel
 from cellctl.engine.supervision.startup import Startup, first_start
 from cellctl.engine.tasks.phases import IDLE
+from cellctl.engine.tasks.verbs import Verbs
 from cellctl.model.cellmap import CellMap
-from cellctl.model.commands import AboutFault, Press, Recovery, Shutdown, Statement
+from cellctl.model.commands import (
+    AboutFault,
+    Declaration,
+    Press,
+    Recovery,
+    Setup,
+    Shutdown,
+    Statement,
+)
 from cellctl.model.signals import Value
 from cellctl.model.status import CellStatus, ManualStatus, SignalStatus
 from cellctl.model.steps.events import Restored
@@ -66,7 +77,8 @@ class Engine:
         equipment = Equipment(plane, ledger, memory, start)
         control = Control(plane, equipment.units, start)
         transfers = Transfers(plane, ledger, equipment, start)
-        handling = Handling(plane, ledger, equipment, transfers)
+        records = Records(plane, ledger, start)
+        handling = Handling(plane, ledger, equipment, transfers, records)
         questions = Questions(plane, ledger, equipment.slots)
         answers = Answers(plane, ledger, equipment.slots)
         offers = Offers(plane, ledger, equipment, transfers)
@@ -82,12 +94,18 @@ class Engine:
             AboutFault: AboutFaults(plane, control),
             Recovery: Recovering(plane, control, offers),
             Statement: Stating(plane, control, answers, equipment.slots),
+            Declaration: Declaring(plane, control, equipment),
+            Setup: SettingUp(plane, control, ledger, equipment),
             Switch: Switching(plane, control, dry_run),
             Forcing: ForcingInputs(plane, control),
             Motion: MovingByHand(plane, control, actions),
             Correction: Correcting(plane, control, ledger, memory),
         }
-        new_cell = partial(Cell, plane, ledger, memory, equipment, handling, questions, services)
+        books = plane, ledger, memory, equipment, questions, records
+
+        def new_cell(verbs: Verbs) -> Cell:
+            return Cell(verbs, *books, handling, services)
+
         procedures = Procedures(ledger, equipment, transfers, handling, guards)
         monitors = [*(unit.monitor for unit in equipment.that_have(Unit.monitor)), dry_run.monitor]
 
@@ -105,11 +123,14 @@ class Engine:
         self._panel = Panel(plane, control, start)
         self._upkeep = Upkeep(plane, questions, dry_run)
         self._monitors = Monitors(plane, monitors)
-        self._startup = restored and Startup(plane, equipment, transfers, questions, restored)
+        self._startup = restored and Startup(
+            plane, equipment, transfers, questions, records, restored
+        )
         self._audits = [*(unit.audit for unit in equipment.that_have(Unit.audit)), transfers.audit]
+        self._audits.append(records.audit)
         self._heartbeat_units = equipment.that_have(Unit.allows_heartbeat)
         self._owners: list[_Owner] = [plane, ledger, memory, equipment, control, transfers]
-        self._owners += [guards, dry_run, services, cycles, self._panel]
+        self._owners += [records, guards, dry_run, services, cycles, self._panel]
 
     @classmethod
     def boot(
@@ -229,6 +250,9 @@ class Engine:
     def memory(self) -> dict[str, Any]:
         return dict(sorted(self._memory.values.items()))
 
+    def kept(self) -> dict[str, Any]:
+        return self._save().kept
+
     def manual(self) -> ManualStatus:
         return describe_controls(self._judge(), self._desk)
 
@@ -256,6 +280,10 @@ class Engine:
         if devices and plane.permit.listening:
             return False
         return all(name in plane.image.stale or plane.permit.is_barred(name) for name in devices)
+
+    @property
+    def has_a_question(self) -> bool:
+        return bool(self._equipment.questions())
 
     @property
     def has_rival(self) -> bool:

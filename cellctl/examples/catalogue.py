@@ -36,6 +36,8 @@ _GOES_MISSING = "Within a minute a part will go missing."
 EXAMPLES = {
     "two-nest": Example(_HERE.parent / "io_map.yaml", _HERE / "two_nest", _GOES_MISSING),
     "tending": _in("tending", "Within two minutes a part will be dropped."),
+    "mills": _in("mills", "Within three minutes a mill will ask for a tool change."),
+    "dial": _in("dial", "Within two minutes one of its four cups will drop a part."),
     "mixed": _in("mixed", _GOES_MISSING),
     "gantry": _in(
         "gantry",

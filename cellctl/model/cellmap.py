@@ -1,15 +1,17 @@
 """A whole I/O map, checked and with every name resolved."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar
 
 from cellctl.model.devices import Device
 from cellctl.model.devices.signature import Signature
 from cellctl.model.equipment import (
     Gripper,
     Heartbeat,
+    Indexer,
     Jaws,
     Machine,
     Nest,
@@ -25,9 +27,12 @@ from cellctl.model.robot.handshake import Register
 from cellctl.model.robot.led import LedRegister, RobotLed
 from cellctl.model.robot.uop import Uop
 from cellctl.model.settings.acceptance import Acceptance
+from cellctl.model.settings.recipes import Recipe, Setting
 from cellctl.model.settings.reporting import Reporting
 from cellctl.model.settings.simulation import Simulation
 from cellctl.model.signals import Signal
+
+_Place = TypeVar("_Place", Nest, Gripper)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,8 +46,12 @@ class CellMap:
     devices: Mapping[str, Device]
     signals: Mapping[str, Signal]  # inputs, outputs, the robot's registers and signatures
     stations: Mapping[str, Station] = field(default_factory=dict)
-    grippers: Mapping[str, Gripper] = field(default_factory=dict)
+    tools: Mapping[str, Gripper] = field(default_factory=dict)  # as `grippers:` lists them
     machines: Mapping[str, Machine] = field(default_factory=dict)
+    indexers: Mapping[str, Indexer] = field(default_factory=dict)
+    recipes: Mapping[str, Recipe] = field(default_factory=dict)
+    recipe: Recipe | None = None  # the one that `under` has fitted its equipment to
+    settings: Mapping[str, Setting] = field(default_factory=dict)
     robot: Robot | None = None
     robot_led: RobotLed | None = None  # instead of `robot`
     uop: Uop = field(default_factory=Uop)
@@ -60,6 +69,11 @@ class CellMap:
     @cached_property
     def nests(self) -> Mapping[str, Nest]:
         return {nest.name: nest for s in self.stations.values() for nest in s.nests.values()}
+
+    @cached_property
+    def grippers(self) -> Mapping[str, Gripper]:
+        """What holds one part each. A tool with several cups is here as those."""
+        return {cup.name: cup for tool in self.tools.values() for cup in tool.cups}
 
     @cached_property
     def places(self) -> Mapping[str, Place]:
@@ -84,12 +98,42 @@ class CellMap:
     def nest_picked_at(self, pose: Pose | None) -> Nest | None:
         return self._nests_by_pick.get(pose.name) if pose else None
 
+    def nest_reached_by(self, pose: Pose | None) -> Nest | None:
+        """Return a nest that has this among its poses, from the side that has."""
+        return self._nests_by_pose.get(pose.name) if pose else None
+
+    @cached_property
+    def _nests_by_pose(self) -> Mapping[str, Nest]:
+        return {pose.name: nest for nest in self._nests_by_pick.values() for pose in nest.poses}
+
     @cached_property
     def _nests_by_pick(self) -> Mapping[str, Nest]:
-        return {nest.pick.name: nest for nest in self.nests.values() if nest.poses}
+        """A regrip stand is here from both sides. Of a gang, the first nest stands for all."""
+        nests = [nest for nest in reversed([*self.nests.values()]) if nest.poses]
+        return {side.pick.name: side for nest in nests for side in (nest, nest.for_unloading())}
 
     def gripper_of(self, tool: object) -> Gripper | None:
+        """Of a tool with several cups, the first stands for all."""
         return next((gripper for gripper in self.grippers.values() if gripper.tool == tool), None)
+
+    def gang_of(self, place: _Place) -> list[_Place]:
+        """Return the nests, or the cups, that are always worked together with this one."""
+        found = (self.places[name] for name in place.gang)
+        return [each for each in found if isinstance(each, type(place))] or [place]
+
+    def under(self, name: str | None) -> "CellMap":
+        """Return the map with its equipment as a recipe has it. With only one, that is meant."""
+        only = next(iter(self.recipes)) if len(self.recipes) == 1 else ""
+        recipe = self.recipes.get(name or only) or self.recipes.get(only)
+        if recipe is None:
+            return self
+        if recipe.name not in self._fitted:
+            self._fitted[recipe.name] = replace(self, recipe=recipe, **_fitted_to(recipe, self))
+        return self._fitted[recipe.name]
+
+    @cached_property
+    def _fitted(self) -> dict[str, "CellMap"]:
+        return {}
 
     @cached_property
     def beats(self) -> frozenset[str]:
@@ -125,6 +169,7 @@ class CellMap:
     def driven(self) -> frozenset[str]:
         """The signals that the engine looks after, and that no program or person sets."""
         valves = [name for jaws in self.jaws.values() for name in jaws.outputs]
+        valves += [name for nest in self.nests.values() if nest.swap for name in nest.swap.outputs]
         return self.beats.union(valves, self.registers, self.lamps, self.uop.outputs)
 
     @cached_property
@@ -136,6 +181,11 @@ class CellMap:
         return {name: machine for machine in self.machines.values() for name in machine.outputs}
 
     @cached_property
+    def ruled_outputs(self) -> frozenset[str]:
+        """Those of machines and index tables, whose rules say when they may be set."""
+        return frozenset([*self.machines_by_output, *(t.index for t in self.indexers.values())])
+
+    @cached_property
     def shown(self) -> tuple[str, ...]:
         """The signals that people see: all but the neighbours of signatures."""
         hidden = {n.name for s in self.signatures.values() for n in s.neighbours.values()}
@@ -143,9 +193,11 @@ class CellMap:
 
     @cached_property
     def forceable(self) -> tuple[str, ...]:
-        """The sensors, less whatever proves a link, the robot, a machine or a person's press."""
+        """The sensors, less those of a link, the robot, a machine, a table, a swap or a press."""
         spared = {*self.beats, *self.registers, *self.buttons.inputs}
         spared |= {name for machine in self.machines.values() for name in machine.inputs}
+        spared |= {indexer.in_position for indexer in self.indexers.values()}
+        spared |= {nest.swap.present for nest in self.nests.values() if nest.swap}
         spared |= {signature.signal.name for signature in self.signatures.values()}
         return tuple(n for n in self.shown if not self.signals[n].is_output and n not in spared)
 
@@ -170,3 +222,34 @@ class CellMap:
         for signal in self.signals.values():
             grouped[signal.device].append(signal)
         return grouped
+
+
+def _fitted_to(recipe: Recipe, cellmap: CellMap) -> dict[str, Any]:
+    def nest(old: Nest) -> Nest:
+        offset_mm = recipe.offsets_mm.get(old.name, old.offset_mm)
+        return replace(old, grid=recipe.grids.get(old.name, old.grid), offset_mm=offset_mm)
+
+    def gripper(old: Gripper, width: tuple[float, float] | None) -> Gripper:
+        position = replace(old.position, part=width) if old.position and width else old.position
+        members = tuple(gripper(cup, width) for cup in old.members)
+        return replace(old, position=position, members=members)
+
+    def machine(old: Machine) -> Machine:
+        program = old.program
+        if program and old.name in recipe.programs:
+            program = replace(program, number=recipe.programs[old.name])
+        return replace(old, program=program, nests=tuple(map(nest, old.nests)))
+
+    def indexer(old: Indexer) -> Indexer:
+        positions = tuple(tuple(map(nest, position)) for position in old.positions)
+        return replace(old, positions=positions, riders=tuple(map(nest, old.riders)))
+
+    return {
+        "stations": {
+            name: replace(old, nests={key: nest(each) for key, each in old.nests.items()})
+            for name, old in cellmap.stations.items()
+        },
+        "tools": {n: gripper(old, recipe.widths.get(n)) for n, old in cellmap.tools.items()},
+        "machines": {name: machine(old) for name, old in cellmap.machines.items()},
+        "indexers": {name: indexer(old) for name, old in cellmap.indexers.items()},
+    }

@@ -197,6 +197,59 @@ class ClearJaws(Recovery, name="clear_jaws", role=Role.OPERATOR):
     part: Number | None = None
 
 
+class Declaration(Command):
+    """What somebody who has looked says about a tray or an index table."""
+
+    place: Name
+
+
+class LoadTray(Declaration, name="load_tray", role=Role.OPERATOR):
+    """Say that a tray has been swapped. If it is partly filled, say how many parts it has."""
+
+    parts: Number | None = None
+
+
+class TrayUnchanged(Declaration, name="tray_unchanged", role=Role.OPERATOR):
+    """Say that a tray which could have been swapped unseen still holds what is shown."""
+
+
+class SetPocket(Declaration, name="set_pocket", role=Role.OPERATOR):
+    """Correct what one pocket of a tray holds."""
+
+    pocket: Number
+    state: Literal["raw", "empty", "finished", "unknown"]
+
+
+class TableTurned(Declaration, name="table_turned", role=Role.OPERATOR):
+    """Say whether an index table made the turn whose end was not seen."""
+
+    turned: StrictBool
+
+
+# Recipes, settings and batches
+
+
+class Setup(Command):
+    """A change of what the cell makes."""
+
+
+class Changeover(Setup, name="changeover", role=Role.OPERATOR):
+    """Change to another recipe, and begin a batch of it. The cell must be stopped and empty."""
+
+    recipe: Name
+
+
+class SetSetting(Setup, name="set_setting", role=Role.OPERATOR):
+    """Enter the value of a setting. The map says which role that takes."""
+
+    setting: Name
+    value: Annotated[JsonValue, AfterValidator(_readable)]
+
+
+class NewBatch(Setup, name="new_batch", role=Role.OPERATOR):
+    """Count good parts from nothing again, while the cell is stopped."""
+
+
 # Faults
 
 

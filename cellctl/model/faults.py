@@ -179,6 +179,22 @@ CATALOGUE = {
         "The {} ran without being started by the cell, so its part is suspect",
         "See who started it, or check its signals",
     ),
+    "tray_out": _hold("The {} is not in its place", "Push it in, or check its switch"),
+    "tray_unknown": _hold("Nobody has said what the {} holds", "Look, and say so on the overview"),
+    "pockets_empty": _hold(
+        "Several pockets in a row of the {} were found empty",
+        "Correct its pockets on the overview, or check the gripper",
+    ),
+    "wrong_pocket": _stop("The robot was sent to the wrong pocket of the {}", "Check its pockets"),
+    "no_room": _hold("The {} has no room", "Clear it, or check its sensor"),
+    "table_not_in_position": _hold("The {} is not in position", "Check its drive and its switch"),
+    "table_unproved": _hold(
+        "The {} was not seen to turn properly", "Check its drive and its switch, let it get there"
+    ),
+    "duplicate_serial": _stop(
+        "The serial number {} is on another part too, so this part is suspect",
+        "Have the marker or the reader checked",
+    ),
     "no_progress": Entry(
         Reaction.HOLD,
         "The program has gone round {} times without moving a part",

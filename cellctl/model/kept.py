@@ -50,6 +50,7 @@ class TrayLoad(NamedTuple):
     spent: bool = False  # the robot has nothing more to do there, so it should be swapped
     pocket: int = 0  # the one that a part is being taken from or put into, counted from 1
     part: int = 0
+    is_put: bool = False
     misses: int = 0  # pockets in a row that were found empty
 
     @property

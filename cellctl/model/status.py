@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from cellctl.model.faults import Comment
 from cellctl.model.parts.part import Part
@@ -122,6 +122,7 @@ class PlaceStatus:
     jaws: str | None = None  # of a gripper or clamp: open, holding, empty (shut) or unknown
     count: int | None = None  # of the parts in a stack
     true_count: int | None = None  # in a simulated cell, what somebody who looked would count
+    untrue: list[str] = field(default_factory=list)  # and the labels of answers they would not give
     access: bool | None = None  # of a nest with `access`: whether the robot may go there
 
 
@@ -141,7 +142,7 @@ class Showing:
 
 @dataclass(frozen=True, slots=True)
 class Control:
-    """A button of Manual mode."""
+    """A button of Manual mode, or of a changeover."""
 
     label: str  # Move to home
     command: str
@@ -161,6 +162,33 @@ class ManualStatus:
     outputs: dict[str, list[Control]]  # On and Off; for a number, one whose args lack `value`
     forceable: list[str]  # inputs
     force_refusal: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SettingStatus:
+    name: str
+    label: str
+    type: str  # integer, number, bool or text
+    value: Value
+    min: float | None
+    max: float | None
+    choices: tuple[str, ...]
+    unit: str
+    role: str  # the least that may change it
+
+
+class Batch(NamedTuple):
+    """The parts since the latest changeover, or since the last batch ended."""
+
+    number: int
+    good: int  # those that have been put down where they leave the cell
+    in_process: int  # those that have been picked, and are still on their way
+    ended: bool  # so the next Start begins another
+
+    @property
+    def begun(self) -> int:
+        """How many it comes to if no more are picked, and none is rejected."""
+        return self.good + self.in_process
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -196,6 +224,10 @@ class CellStatus:
     tasks: list[TaskStatus] = field(default_factory=list)  # while several run side by side
     robot: RobotStatus | None = None
     units: dict[str, dict[str, Any]] = field(default_factory=dict)  # what any others show
+    recipe: str | None = None  # the running one
+    recipes: list[Control] = field(default_factory=list)  # a changeover to each
+    settings: list[SettingStatus] = field(default_factory=list)
+    batch: dict[str, int] = field(default_factory=dict)  # the fields of a Batch
     delivered: int = 0  # parts that have left the cell since `counted_since`
     rejected: int = 0
     counted_since: str | None = None  # when the journal began, in ISO 8601; None if with this run

@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,13 @@ from cellctl.config import load_map, load_program
 from cellctl.engine import Engine, Program, Scanner
 from cellctl.model.cellmap import CellMap
 from cellctl.model.commands import COMMANDS
-from cellctl.model.errors import suggest
+from cellctl.model.errors import look_up, suggest
 from cellctl.model.faults import Fault
+from cellctl.model.parts.part import Change, Duplicate
 from cellctl.model.status import CellStatus
-from cellctl.model.steps.events import Kind, Restored
+from cellctl.model.steps.events import Event, Kind, Restored
 from cellctl.model.steps.frames import Step
+from cellctl.proving.attendant import Attendant
 from cellctl.proving.operator import SIM_ACTION, Operator
 from cellctl.proving.wire import SimWire
 from cellctl.proving.worlds import build_world, with_sim_actions
@@ -21,6 +24,26 @@ from cellctl.recording import Picture
 
 _LIMIT_S = 600
 _LONGEST_SKIP_US = 1_000_000  # so that a condition on the time is looked at now and then
+
+
+class Serials:
+    """Stands in for the journal, which knows every serial number that a part has had."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, int] = {}
+        self._told: set[int] = set()
+        self._untold: list[Duplicate] = []
+
+    def follow(self, event: Event) -> None:
+        if event.data.get("change") == Change.RECORDED and (serial := event.data.get("serial")):
+            part = event.data["id"]
+            if (first := self._first.setdefault(serial, part)) != part and part not in self._told:
+                self._told.add(part)
+                self._untold.append(Duplicate(part, serial, first))
+
+    def take(self) -> list[Duplicate]:
+        untold, self._untold = self._untold, []
+        return untold
 
 
 class Bench:
@@ -37,11 +60,15 @@ class Bench:
         *,
         seed: int = 0,
         planned_failures: bool = False,
+        recipe: str | None = None,
     ) -> None:
         self._map = io_map if isinstance(io_map, CellMap) else load_map(io_map)
         self._scan_us = self._map.scan_ms * 1000
         self._program = program or load_program(self._map).function
         self.world = build_world(self._map, seed=seed, planned_failures=planned_failures)
+        if recipe is not None:
+            self.world.change_over(look_up("recipe", recipe, self._map.recipes).name)
+        self._attendant = Attendant(self._map, self.world, self._send)
         self.faults: list[Fault] = []  # every one raised, oldest first
         self._steps: list[Step] = []
         self._now_us = 0
@@ -52,6 +79,7 @@ class Bench:
         self._operator = Operator(patience=2)
         self._journal_problem = ""
         self._disk_stalled = False
+        self._serials = Serials()
         self._boot(Restored())
 
     def _boot(self, restored: Restored) -> None:
@@ -61,7 +89,11 @@ class Bench:
         weakref.finalize(self, self._scanner.engine.close)
         self._wire = SimWire(self._map, self.world, self._scanner)
         self._replies.clear()
+        self._attendant.take_up(restored.kept)
         self._turn(self._now_us)
+
+    def _send(self, name: str, user: str, args: dict[str, Any]) -> int:
+        return self._scanner.on_command(name, user, args)
 
     @property
     def status(self) -> CellStatus:
@@ -76,18 +108,29 @@ class Bench:
         """Give a command as an operator would. Return None, or the reason for its refusal."""
         if name not in COMMANDS:
             raise ValueError(f'there is no command "{name}"{suggest(name, COMMANDS)}')
-        command_id = self._scanner.on_command(name, "bench", args)
+        command_id = self._send(name, "bench", args)
         self.run_until(lambda: command_id in self._replies)
         return self._replies.pop(command_id)
 
     def start(self) -> None:
-        """Own up to the parts that the map's `sim.parts` begins with, reset and start."""
-        for name in self._map.sim.parts if not self._started else ():
-            self.command("part_here", place=name, condition="raw")
+        """Reset and start. The first time, say what the simulated cell is set up for, and holds."""
+        if not self._started:
+            self._own_up()
         self._started = True
         for name in ("reset", "start"):
             if refusal := self.command(name):
                 raise AssertionError(f"{name} was refused: {refusal}")
+
+    def _own_up(self) -> None:
+        if self.world.recipe and self._overview().recipe is None:
+            self.command("changeover", recipe=self.world.recipe)
+        for name in self._map.sim.parts:
+            self.command("part_here", place=name, condition="raw")
+        for name in self.world.drawers:
+            self.run_for(0.2)  # for the debounce of its switch
+            if self._overview().units[f"nest:{name}"]["in_doubt"]:
+                parts = sum(pocket != "empty" for pocket in self.world.pockets(name))
+                self.command("load_tray", place=name, parts=parts)
 
     def acknowledge(self) -> None:
         """Acknowledge every open fault."""
@@ -109,11 +152,13 @@ class Bench:
 
     def _remembered(self) -> Restored:
         """Return what a journal would give back after the steps so far."""
-        picture, last_event = Picture(), 0
+        picture, last_event, self._serials = Picture(), 0, Serials()
         for event in (event for step in self._steps for event in step.events):
             picture.follow(event.kind, event.data)
+            self._serials.follow(event)
             last_event = event.id
-        return picture.restored(last_event)
+        duplicates = tuple(each for each in self._serials.take() if each.part in picture.parts)
+        return replace(picture.restored(last_event), duplicates=duplicates)
 
     def _is_safely_logged(self, step: Step) -> bool:
         return step.awaited_event is not None and step.awaited_event <= self._logged
@@ -141,7 +186,7 @@ class Bench:
     def _needs_operator(self) -> bool:
         engine = self._scanner.engine
         if engine.state == "suspended":
-            return any(action.repair for action in self.world.actions())
+            return engine.has_a_question or any(action.repair for action in self.world.actions())
         return not engine.running
 
     def run_for(self, seconds: float) -> None:
@@ -203,9 +248,10 @@ class Bench:
         self._now_us = now_us
         self.world.advance(now_us - self._origin_us)
         self._wire.scan(now_us)
+        duplicates: list[Duplicate] = []
         if not (self._journal_problem or self._disk_stalled):
-            self._logged = self._last_event
-        self._scanner.on_journal(self._logged, self._journal_problem)
+            self._logged, duplicates = self._last_event, self._serials.take()
+        self._scanner.on_journal(self._logged, self._journal_problem, duplicates)
         if step := self._scanner.step(now_us):
             self._take(step)
         self._wire.send(self._scanner.beat(now_us))
@@ -225,7 +271,11 @@ class Bench:
         self._replies.update(step.replies)
         for event in step.events:
             self._last_event = event.id
-            if event.kind is Kind.FAULT_RAISED:
+            if event.kind is Kind.KEPT:
+                self._attendant.follow([event])
+            elif event.kind is Kind.CUSTODY:
+                self._serials.follow(event)
+            elif event.kind is Kind.FAULT_RAISED:
                 self.faults.append(Fault.from_json(event.data))
             elif event.kind is Kind.CYCLE_ENDED:
                 self._completed += event.data["outcome"] == "completed"

@@ -1,14 +1,15 @@
 """A simulated operator, who does what the HMI marks as the next step.
 
-Besides the HMI, they see only how high each stack stands.
+Besides the HMI, they see only what no sensor can: a stack, a tray, a belt and a table.
 """
 
 from typing import Any, NamedTuple
 
-from cellctl.model.status import Answer, CellStatus, NextStep, PlaceStatus, StepKind
+from cellctl.model.status import Answer, CellStatus, NextStep, StepKind
 
 SIM_ACTION = "sim"  # not a command of the engine: args["id"] names one of the status's sim_actions
 
+_ABOUT_A_UNIT = ("load_tray", "tray_unchanged", "table_turned")
 _HARMLESS = ("clear", "reset", "start", "clear_jaws", "open_jaws")
 
 
@@ -36,6 +37,10 @@ class Operator:
         if repair and status.state in ("held", "suspended"):
             self._looks = 0
             return repair
+        for place in status.places:  # these may be said while the cell runs, or is held
+            for answer in place.answers:
+                if answer.command in _ABOUT_A_UNIT and answer.label not in place.untrue:
+                    return Move(answer.command, answer.args)
         if step is None:
             return None
         # What the sensors show lags a repair by their debounce, so do not act on it at once.
@@ -56,9 +61,11 @@ class Operator:
 
     def _take(self, step: NextStep, status: CellStatus) -> Move | None:
         choice = next(iter(step.choices), None)
-        if step.kind is StepKind.ANSWER:
-            places = {place.name: place for place in status.places}
-            choice = self.choose([a for a in step.choices if _is_so(a, places[a.args["place"]])])
+        if step.kind is StepKind.ANSWER and not (choice and choice.command == "changeover"):
+            untrue = {(place.name, label) for place in status.places for label in place.untrue}
+            choice = self.choose(
+                [a for a in step.choices if (a.args["place"], a.label) not in untrue]
+            )
         if choice := choice or step.otherwise:
             return Move(choice.command, choice.args)
         if step.kind is StepKind.WAIT:
@@ -67,10 +74,3 @@ class Operator:
         wanted = [f"take-{place.name}" for place in reversed(status.places) if place.problem]
         action = next((name for name in [*wanted, "jog"] if name in by_hand), None)
         return Move(SIM_ACTION, {"id": action}) if action else None
-
-
-def _is_so(answer: Answer, place: PlaceStatus) -> bool:
-    """No sensor can contradict a claim that a part lies on a stack, so count before making it."""
-    if place.count is None or place.true_count is None or answer.command != "part_here":
-        return True
-    return place.true_count > place.count

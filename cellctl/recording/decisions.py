@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from cellctl.model.equipment.stacking import PRESSES_DUE
+from cellctl.model.kept import BATCH
 from cellctl.model.steps.events import Kind
 from cellctl.recording.records import RecordedStep
 
 WRITE, CALL, CHECK = "write", "call", "check"  # the kinds of decision that are not events
 
 _Data = dict[str, Any]
+_UNCOMPARED = ((Kind.MEMORY, PRESSES_DUE), (Kind.KEPT, BATCH))
 
 
 def _fields(*names: str) -> Callable[[_Data], _Data]:
@@ -55,7 +57,8 @@ def conclusions(step: RecordedStep) -> Iterator[Decision]:
     """Yield what the engine concluded: faults, custody, states, memory and answers to commands."""
     for kind, data in step.events:
         # Older recordings lack the note of a due press. The moves that it causes are compared.
-        if kind in _SUBSTANCE and not (kind == Kind.MEMORY and data.get("key") == PRESSES_DUE):
+        # They lack the batch's count too, which follows from custody.
+        if kind in _SUBSTANCE and (kind, data.get("key")) not in _UNCOMPARED:
             yield Decision(step.frame.now_us, kind, data)
 
 

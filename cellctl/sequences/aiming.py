@@ -5,7 +5,7 @@ from functools import reduce
 from operator import and_
 from typing import TypedDict
 
-from cellctl import Cell, Nest
+from cellctl import Cell, Nest, Station
 from cellctl.checks import between
 from cellctl.model.signals import numeric
 
@@ -18,6 +18,14 @@ class Aim(TypedDict):
 
     offset_mm: tuple[float, float, float]
     angle_deg: float
+
+
+def find(station: Station | Nest, which: str | int | None) -> tuple[Nest, str | int | None]:
+    """Return the nest that is meant, or the first of a gang, and the pocket if it is a tray."""
+    nests = list(station.nests.values()) if isinstance(station, Station) else [station]
+    if len(nests) == 1 and nests[0].grid:
+        return nests[0], which
+    return nests[0] if nests[0].gang and which is None else station.nest(which), None
 
 
 async def locate(cell: Cell, place: Nest, misses: int = 0) -> Aim:

@@ -2,7 +2,7 @@
 
 from cellctl import Cell, Gripper
 from cellctl.checks import has_let_go, is_empty, is_open
-from cellctl.sequences.tending import leave_machines
+from cellctl.sequences.hands import leave_machines
 
 
 async def prove_grippers(cell: Cell, *grippers: Gripper, every: int = 10) -> None:

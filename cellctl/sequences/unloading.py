@@ -2,14 +2,24 @@
 
 from cellctl import Cell, Gripper, Nest, Part, Station
 from cellctl.checks import has_let_go, holding, is_empty, is_open, part_absent, part_seated
-from cellctl.sequences.aiming import Aim, locate
+from cellctl.sequences.aiming import Aim, find, locate
+from cellctl.sequences.gangs import unload_gang
+from cellctl.sequences.trays import pocket_of, unload_pocket, unload_trays, wait_for_a_pocket
 
 
 async def unload(
     cell: Cell, station: Station | Nest, gripper: Gripper, *, nest: str | int | None = None
 ) -> Part:
-    """Pick the part from a nest, and trap wherever a sensor disagrees."""
-    place = station.nest(nest)
+    """Pick the part from a nest, and trap wherever a sensor disagrees.
+
+    For a tray, `nest` is a pocket's number. Without it, that is the next with a raw part.
+    """
+    place, pocket = find(station, nest)
+    if place.grid:
+        return await _from_a_tray(cell, place, pocket, gripper)
+    if place.gang or gripper.members:
+        return await unload_gang(cell, place, gripper)
+    place = place.for_unloading()
     aim = await _reach(cell, place, gripper)
     async with cell.handover(place, to=gripper) as part:
         cell.phase("grasp")
@@ -40,7 +50,10 @@ async def unload_with_retry(
     """
     if attempts < 1:
         raise ValueError(f"attempts is 1 or more, not {attempts}")
-    place = station.nest(nest)
+    place, _ = find(station, nest)
+    if place.grid or place.gang or gripper.members:  # a miss there is never tried again
+        return await unload(cell, station, gripper, nest=nest)
+    place = place.for_unloading()
     while True:
         for misses in range(attempts):
             missed_in = await _try_to_pick(cell, place, gripper, misses)
@@ -55,6 +68,20 @@ async def unload_with_retry(
             remedy="Check the part and the open jaws, acknowledge, then resume to try again.",
             code="pick_failed",
         )
+
+
+async def _from_a_tray(cell: Cell, tray: Nest, pocket: str | int | None, gripper: Gripper) -> Part:
+    while pocket is None:
+        await wait_for_a_pocket(cell, [tray], "raw")
+        if part := await unload_trays(cell, [tray], gripper):
+            return part
+    while not (part := await unload_pocket(cell, tray, pocket_of(cell, tray, pocket), gripper)):
+        await cell.fault(
+            f"Pocket {pocket} of the {tray.label} was found empty",
+            remedy="Put a part there, mark that pocket raw, acknowledge, then resume.",
+            code="pick_failed",
+        )
+    return part
 
 
 async def _reach(cell: Cell, place: Nest, gripper: Gripper, misses: int = 0) -> Aim:

@@ -25,9 +25,10 @@ from cellctl.journal.plant import PlantUrl
 from cellctl.journal.retention import Retention
 from cellctl.model.cellmap import CellMap
 from cellctl.model.steps.events import Restored
+from cellctl.proving.attendant import Attendant
 from cellctl.proving.replay.playing.addresses import require_played_addresses
 from cellctl.proving.stored_run import run_to_store
-from cellctl.proving.worlds import build_world, parts_left, restack_as_left
+from cellctl.proving.worlds import build_world, leave_as_left, parts_left
 from cellctl.service.backend import ServiceBackend
 from cellctl.service.helpers.drift import watching_drift
 from cellctl.service.helpers.forwarding import forwarding_to
@@ -113,12 +114,16 @@ async def running(
         if simulated and world:
             if (parts := parts_left(restored)) is not None:
                 world = simulated.world(cellmap, parts)
-                restack_as_left(world, cellmap, restored)
+                leave_as_left(world, cellmap, restored)
             live = LiveWorld(world)
             wired = await stack.enter_async_context(serve(cellmap, live, free_ports=True))
         journal.begin_run(run_to_store(cellmap, program.text))
         engine = Engine.boot(cellmap, program.function, restored, shadowing=read_only)
         supervisor = Supervisor(engine, wired, journal, read_only=read_only)
+        if live:
+            attendant = Attendant(cellmap, live.world, supervisor.scanner.on_command)
+            attendant.take_up(restored.kept)
+            supervisor.followers.append(attendant.follow)
         forwarder = forwarding_to(plant_db, journal, supervisor.warn)
         forwarding = await stack.enter_async_context(forwarder)
         reader = Reader()

@@ -35,7 +35,7 @@ def adopt(
         assert jaws is not None
         jaws.position, jaws.closing = _POSITIONS[state], state != "open"
         if jaws.nest is None:
-            around = mechanics.inside.part if mechanics.inside and jaws is mechanics.tool else None
+            around = next((nest.part for nest, cup in mechanics.lanes() if cup is jaws), None)
             jaws.part = (around or mechanics.new_part()) if state == "holding" else None
             if (inside := mechanics.inside) and inside.contents and jaws.part:
                 inside.part, inside.brought_to = jaws.part, mechanics.offset

@@ -13,6 +13,8 @@ from cellctl.model.settings.simulation import FailureKind, MachineTimes, SimActi
 from cellctl.model.signals import Value
 from cellctl.sim.adopting import adopt
 from cellctl.sim.equipment.bulk import Contents, Offset
+from cellctl.sim.equipment.drawer import SimDrawer
+from cellctl.sim.equipment.indexer import SimIndexer
 from cellctl.sim.equipment.interlocks import SimInterlocks
 from cellctl.sim.equipment.machine import SimMachine
 from cellctl.sim.equipment.mechanics import Mechanics
@@ -47,7 +49,10 @@ class World:
         planned_failures: bool = True,
     ) -> None:
         self.random = random.Random(seed)
-        self._map = cellmap
+        self._map = self._as_written = cellmap
+        self.recipe: str | None = None  # the one that it is set up for
+        self.is_hooked = False  # by code that may keep a state of its own
+        self._supplied: set[str] = set()
         self._timeline = timeline = Timeline(speed)
         self._wiring = wiring = Wiring(cellmap)
         self.changed = wiring.changed  # signals, until a reader takes them out of the set
@@ -70,7 +75,18 @@ class World:
             for name, spec in cellmap.machines.items()
         }
         SimInterlocks(cellmap, wiring, mechanics)
-        self.failures = Failures(cellmap, timeline, wiring, mechanics, self._robot, self._machines)
+        self.drawers = {
+            name: SimDrawer(tray.spec, cellmap.sim.swap_ms, timeline, wiring, mechanics)
+            for name, tray in mechanics.trays.items()
+        }
+        self.indexers = {
+            name: SimIndexer(spec, timeline, wiring, mechanics, [*self._machines.values()])
+            for name, spec in cellmap.indexers.items()
+        }
+        equipment = self._robot, self._machines, self.drawers, self.indexers
+        self.failures = Failures(cellmap, timeline, wiring, mechanics, *equipment)
+        if cellmap.recipes:
+            self.change_over(next(iter(cellmap.recipes)))
         for name, follower in cellmap.sim.follow.items():
             connect(name, follower, timeline, wiring)
         for miswire in cellmap.sim.miswired if planned_failures else ():
@@ -80,7 +96,7 @@ class World:
         mechanics.on_lay.append(PlannedFailures(plans, self.failures, self.random).after_load)
         for plan in plans:
             if plan.at_ms is not None:
-                self.after(plan.at_ms, partial(self.inject, plan.kind, plan.target))
+                timeline.after(plan.at_ms, partial(self.inject, plan.kind, plan.target))
 
     # For hooks and tests
 
@@ -98,20 +114,39 @@ class World:
 
     def on(self, signal: str, action: Callable[[Value], object]) -> None:
         """Call `action` with the signal's new logical value whenever it changes."""
+        self.is_hooked = True
         self._wiring.on(look_up("signal", signal, self._map.signals).name, action)
 
     def after(self, ms: float, action: Callable[[], object]) -> Callable[[], None]:
         """Call `action` that much later. Return a function that cancels the call."""
-        return self._timeline.after(ms, action).cancel
+        self.is_hooked = True
+        return self.later(ms, action)
+
+    def supply(
+        self, signal: str, value: Callable[[], Value], *, when: str, after_ms: float = 0
+    ) -> None:
+        """Give an input a new value this long after a bit comes on, as a gauge or a reader does."""
+        self._supplied.add(look_up("signal", signal, self._map.signals).name)
+
+        def give() -> None:
+            given = value()
+            if isinstance(given, str | bool):
+                self._wiring.set(signal, given)
+            else:
+                self._wiring.measure(signal, given)
+
+        asking = look_up("signal", when, self._map.signals).name
+        self._wiring.on(asking, lambda is_on: is_on and self.later(after_ms, give))
 
     def serve(self, device: str, respond: Callable[[Any], Any], *, after_ms: float = 50) -> None:
         """Answer calls to an `http` device with what `respond` makes of the request's JSON."""
         service = look_up("http device", device, self.failures.services)
-        service.respond, service.after_ms = respond, after_ms
+        service.respond, service.after_ms, self.is_hooked = respond, after_ms, True
 
     def has_part(self, place: str) -> bool:
         """Tell whether a part is truly in this nest (`fixture.left`) or gripper."""
-        return self._holder(place).part is not None
+        holder = self._holder(place)
+        return holder.part is not None or (isinstance(holder, SimNest) and holder.is_covered)
 
     def serial(self, place: str) -> int | None:
         """Return a number that stays with the part that is truly there, or None."""
@@ -120,6 +155,28 @@ class World:
     def furnish(self, nest: str, contents: Contents) -> None:
         """Give a pile or stack a model of its parts, in place of the plain one."""
         look_up("pile or stack", nest, self._bulk).contents = contents
+
+    def pockets(self, tray: str) -> list[str]:
+        """Return what each pocket truly holds: raw, finished or empty."""
+        return list(look_up("tray", tray, self.mechanics.trays).pockets)
+
+    def swap(self, tray: str, parts: int | None = None) -> bool:
+        """Swap a tray for a new one, or for one with this many parts. Return False if it is locked.
+
+        A drawer is out for `sim.swap_ms`. A tray that has no switch is swapped at once.
+        """
+        pockets = look_up("tray", tray, self.mechanics.trays)
+        return self.drawers[tray].pull(partial(pockets.renew, parts))
+
+    def change_over(self, recipe: str) -> None:
+        """Set the cell up for a recipe's parts, with new trays."""
+        wanted = look_up("recipe", recipe, self._as_written.recipes)
+        if recipe != self.recipe:
+            self.recipe, self._map = recipe, self._as_written.under(recipe)
+            self.mechanics.refit(self._map)
+            for name, machine in self._machines.items():
+                machine.program_due = wanted.programs.get(name)
+            self.mechanics.show()
 
     @property
     def counts(self) -> dict[str, int]:
@@ -191,7 +248,7 @@ class World:
 
     @property
     def delivered(self) -> int:
-        """How many parts have left by a `parts_leave` nest."""
+        """How many parts have left by a `parts_leave` nest, or been put into a tray."""
         return self.mechanics.delivered
 
     @property
@@ -226,7 +283,7 @@ class World:
 
     def situation(self) -> Hashable:
         """Return the truth, less what only counts on: time, serials, jobs and heartbeats."""
-        mechanics, counters = self.mechanics, self._map.beats | _JOB_COUNTERS
+        mechanics, counters = self.mechanics, self._map.beats | _JOB_COUNTERS | self._supplied
         lies = [
             (n.crooked, n.doubled, n.offset_mm, n.flow_stopped) for n in mechanics.nests.values()
         ]
@@ -236,6 +293,10 @@ class World:
             tuple((jaws.position, jaws.hold) for jaws in mechanics.jaws.values()),
             tuple(lies),
         )
+
+    def later(self, ms: float, action: Callable[[], object]) -> Callable[[], None]:
+        """Do as `after` does, for a caller that is no hook."""
+        return self._timeline.after(ms, action).cancel
 
     @property
     def timetable(self) -> tuple[int, ...]:
@@ -275,7 +336,12 @@ class World:
         return True
 
     def _by_hand(self) -> dict[str, Repair]:
-        return hand_actions(self.mechanics, self._robot) | self.failures.cancellations()
+        swaps = {
+            f"swap-{name}": Repair(f"Swap the {drawer.spec.label}", partial(self.swap, name))
+            for name, drawer in self.drawers.items()
+            if not (drawer.is_out or drawer.has_the_robot)
+        }
+        return hand_actions(self.mechanics, self._robot) | swaps | self.failures.cancellations()
 
     # For the bench and the servers
 
@@ -309,7 +375,8 @@ class World:
 
     @property
     def _bulk(self) -> dict[str, SimNest]:
-        return {name: nest for name, nest in self.mechanics.nests.items() if nest.contents}
+        nests, trays = self.mechanics.nests, self.mechanics.trays
+        return {name: nest for name, nest in nests.items() if nest.contents and name not in trays}
 
     def _holder(self, place: str) -> SimNest | SimJaws:
         name = look_up("nest or gripper", place, self._map.places).name

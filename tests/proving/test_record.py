@@ -252,7 +252,7 @@ def test_a_grip_margin_is_set_against_each_lift(page, force_n, told):
     nest = replace(cellmap.nests["infeed"], lift=Lift(height_mm=400, ms=1000))
     station = replace(cellmap.stations["infeed"], nests={"infeed": nest})
     cellmap = tending(
-        grippers={"raw": replace(cellmap.grippers["raw"], margin=margin)},
+        tools={"raw": replace(cellmap.grippers["raw"], margin=margin)},
         stations={"infeed": station},
         machines={},
     )

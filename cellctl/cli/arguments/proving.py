@@ -19,6 +19,7 @@ def add_proving_commands(commands: Any) -> None:
     which.add_argument(
         "--pairs", action="store_true", help="try each latent failure with every other instead"
     )
+    trial.add_argument("--recipe", metavar="NAME", help="try only this recipe, and in full")
     trial.add_argument(
         "--db", metavar="F", type=databases.file, help="a new file for --scenario's recording"
     )

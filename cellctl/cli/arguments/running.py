@@ -54,6 +54,7 @@ def add_running_commands(commands: Any) -> None:
         "--play", metavar="CYCLE", type=values.cycle, help=f"serve a recording: {values.CYCLE_HELP}"
     )
     sim.add_argument("--speed", metavar="X", type=values.size, help="of --play; default: 1")
+    sim.add_argument("--recipe", metavar="NAME", help="set the cell up for it; default: the first")
     pacing = sim.add_mutually_exclusive_group()
     pacing.add_argument("--free-run", action="store_true", help="play by the clock alone")
     pacing.add_argument(

@@ -8,7 +8,7 @@ from cellctl.cli.console import LOOK_S, on_each_line, say
 from cellctl.cli.journals import read_recording
 from cellctl.config import load_map
 from cellctl.model.cellmap import CellMap
-from cellctl.model.errors import InputError
+from cellctl.model.errors import InputError, suggest
 from cellctl.model.robot.led import NOT_SIMULATED
 from cellctl.proving.worlds import build_world
 from cellctl.service.host.signals import stop_request
@@ -26,12 +26,17 @@ def sim(args: Namespace) -> int:
     elif args.speed or args.free_run or args.new_journal:
         raise InputError("--speed, --free-run and --new-journal go with --play.")
     else:
-        asyncio.run(_sim(load_map(args.map), args.seed))
+        asyncio.run(_sim(load_map(args.map), args.seed, args.recipe))
     return 0
 
 
-async def _sim(cellmap: CellMap, seed: int) -> None:
-    live = LiveWorld(build_world(cellmap, seed=seed))
+async def _sim(cellmap: CellMap, seed: int, recipe: str | None) -> None:
+    world = build_world(cellmap, seed=seed)
+    if recipe is not None:
+        if recipe not in cellmap.recipes:
+            raise InputError(f'The map has no recipe "{recipe}"{suggest(recipe, cellmap.recipes)}')
+        world.change_over(recipe)
+    live = LiveWorld(world)
     hands = _Hands(live)
     with stop_request() as stop:
         async with serve(cellmap, live, free_ports=False) as served:

@@ -29,12 +29,14 @@ def trial(args: Namespace) -> int:
         raise InputError("--db goes with --scenario.")
     if args.record and args.scenario:
         raise InputError("One scenario is no acceptance: use --record without --scenario.")
+    if args.record and args.recipe:
+        raise InputError("One recipe is no acceptance: use --record without --recipe.")
     cellmap, notes = load_map(args.map), []
     if args.record:
         with failing_as(f"Cannot write the record to {args.record}"):
             args.record.mkdir(parents=True, exist_ok=True)  # now, rather than after minutes of work
     with prints_aside(True):
-        runner = Trial(cellmap, args.seed)
+        runner = Trial(cellmap, args.seed, args.recipe)
         if args.scenario:
             db = args.db or _unused_name(args.scenario)
             report = runner.run_alone(args.scenario, db)
@@ -109,6 +111,11 @@ def _summary(report: Report, args: Namespace) -> list[str]:
         f"Collisions: {report.harmed(Harm.COLLISION)}. "
         f"Silent losses: {report.harmed(Harm.SILENT_LOSS)}.",
     ]
+    if len(recipes := list(dict.fromkeys(s.recipe for s in report.steps))) > 1 and report.complete:
+        lines.append(
+            f"Recipe {recipes[0]} met every failure. {', '.join(recipes[1:])} met those that could "
+            "end otherwise; --recipe NAME tries one in full."
+        )
     lines.append(_VERDICTS[report.verdict])
     if report.verdict == "failed" and not args.scenario:
         worst = next(miss for miss in report.misses if not miss.accepted)

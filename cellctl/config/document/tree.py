@@ -27,9 +27,10 @@ class Node:
     value: "str | list[Node] | dict[str, Node] | None"  # None is `null`; a blank is ""
     line: int  # in a mapping, the line of the key
     original: "Node | None" = None  # what an alias or a merge took it from
+    is_quoted: bool = False
 
     def borrowed(self, line: int) -> "Node":
-        return Node(self.value, line, self.original or self)
+        return Node(self.value, line, self.original or self, self.is_quoted)
 
     def child(self, node: "Node") -> "Node":
         """Return a node inside this one, on the alias's line if this one is an alias."""
@@ -113,7 +114,7 @@ class _Composer:
             self._anchors[event.anchor] = None
         node = Node(None, _line(event))
         if isinstance(event, events.ScalarEvent):
-            node.value = self._scalar(event)
+            node.value, node.is_quoted = self._scalar(event), bool(event.style)
         elif isinstance(event, events.SequenceStartEvent):
             node.value = [self._node(item, depth + 1) for item in self._until_end()]
         else:

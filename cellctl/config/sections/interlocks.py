@@ -51,7 +51,7 @@ def zones_by_name(
     found: dict[str, Zone] = {}
     for name, station in stations.items():
         nests = station.nests.values()
-        found |= {nest.name: Zone(nest.label, frozenset(nest.poses)) for nest in nests}
-        found[name] = Zone(station.label, frozenset(pose for n in nests for pose in n.poses))
+        found |= {nest.name: Zone(nest.label, frozenset(nest.all_poses)) for nest in nests}
+        found[name] = Zone(station.label, frozenset(pose for n in nests for pose in n.all_poses))
     found |= {name: Zone(machine.label, machine.inside) for name, machine in machines.items()}
     return Names("machine, station or nest", found, found if are_known else None)

@@ -1,12 +1,13 @@
 """Grippers and clamps. Evidence that could not tell a part from air is refused."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, ClassVar
 
 from pydantic import Field
 
 from cellctl.config.specs.names import spoken
-from cellctl.config.specs.spec import Spec, default
+from cellctl.config.specs.spec import Site, Spec, default
 from cellctl.config.specs.values import WHOLE, Delay, Duration, Flag, Number, Size, Text
 from cellctl.config.wiring.roles import Roles
 from cellctl.model.equipment import Current, Gripper, Jaws, Position, Vacuum
@@ -15,7 +16,9 @@ from cellctl.model.equipment.stacking import Across, Fingers
 from cellctl.model.robot.handshake import MAX_TOOL
 
 _OF_A_GRIP = ("overtravel", "finger", "position", "current", "vacuum")
-_OF_OPENING = ("opened", "position", "vacuum", "open_unsensed")
+_OF_OPENING = ("opened", "position", "vacuum")
+_SWITCHES = ("opened", "closed", "overtravel", "finger", "beam")
+_SENSORS = (*_SWITCHES, "position", "current", "vacuum")
 
 
 class PositionSpec(Spec):
@@ -33,18 +36,27 @@ class PositionSpec(Spec):
     """How far from empty still counts as empty."""
 
     def build(self) -> Position | None:
-        if self.site.broken or not all(isinstance(limit, float) for limit in self.part):
+        if self.site.broken:
             return None
-        if len(self.part) != 2:
-            self.site.problem("takes two values for part, as in [19.5, 20.5]", "part")
-            return None
-        low, high = sorted(self.part)
-        inner = self.empty + (self.tolerance if self.open > self.empty else -self.tolerance)
-        if not min(inner, self.open) < low <= high < max(inner, self.open):
-            self.site.problem(
-                "needs part to lie between open, and empty with its tolerance", "part"
-            )
-        return self.as_model(Position, part=(low, high))
+        position = self.as_model(Position)
+        part = fit_width(position, self.part, self.site, "part")
+        return replace(position, part=part) if part else None
+
+
+def fit_width(
+    position: Position, limits: Sequence[float], site: Site, key: str, item: str | None = None
+) -> tuple[float, float] | None:
+    """Check what a measurement of the jaws is said to read on a part."""
+    if not all(isinstance(limit, float) for limit in limits):
+        return None
+    if len(limits) != 2:
+        site.problem(f"takes two values for {key}, as in [19.5, 20.5]", key, item)
+        return None
+    (low, high), empty, wide = sorted(limits), position.empty, position.open
+    inner = empty + (position.tolerance if wide > empty else -position.tolerance)
+    if not min(inner, wide) < low <= high < max(inner, wide):
+        site.problem(f"needs {key} to lie between open, and empty with its tolerance", key, item)
+    return low, high
 
 
 class CurrentSpec(Spec):
@@ -133,9 +145,11 @@ class ClampSpec(JawsSpec):
     """The input that is on while the jaws are closed."""
 
 
-class GripperSpec(JawsSpec):
-    """Jaws or a suction cup on the robot, with any mix of the sensors below."""
-
+class GripSensorsSpec(Spec):
+    label: Text = ""
+    """What an operator calls it."""
+    overtravel: Text | None = None
+    """The input that is on when the jaws have closed on nothing."""
     opened: Text | None = None
     """The input that is on while the jaws are open."""
     closed: Text | None = None
@@ -150,6 +164,22 @@ class GripperSpec(JawsSpec):
     """The current of the gripper's motor."""
     vacuum: VacuumSpec | None = None
     """The level of vacuum in a suction cup."""
+
+
+class CupSpec(GripSensorsSpec):
+    """One of a tool's suction cups or pairs of jaws, with the sensors for its own part."""
+
+    close: Text | None = None
+    """Its own output, if it does not share the tool's."""
+
+
+class GripperSpec(GripSensorsSpec, JawsSpec):
+    """Jaws or a suction cup on the robot, with any mix of the sensors below."""
+
+    close: Text = ""
+    """The output that closes the jaws, or turns the vacuum on. Each cup may have its own."""
+    cups: dict[str, CupSpec] = Field(default_factory=dict)
+    """For a tool that takes several parts at once: each part's sensors, by name or number."""
     open_unsensed: Flag = False
     """Take the jaws for open travel_ms after the command, because no sensor can tell."""
     margin: MarginSpec | None = None
@@ -163,7 +193,9 @@ class GripperSpec(JawsSpec):
 
 
 def build_clamp(name: str, label: str, spec: ClampSpec, prox: str, roles: Roles) -> Jaws:
-    _claim_signals(spec, roles)
+    _claim_valves(spec, roles)
+    for key in ("opened", "closed", "overtravel"):
+        roles.sensor(getattr(spec, key), spec.site, key)
     return spec.as_model(Jaws, name=name, label=label, beam=prox)
 
 
@@ -180,41 +212,69 @@ def build_grippers(specs: Mapping[str, GripperSpec], roles: Roles) -> dict[str, 
 
 def _gripper(name: str, spec: GripperSpec, roles: Roles) -> Gripper:
     site = spec.site
-    _claim_signals(spec, roles)
+    _claim_valves(spec, roles)
     roles.valve(spec.wide, site, "wide")
-    roles.sensor(spec.finger, site, "finger")
-    roles.sensor(spec.beam, site, "beam")
+    has_own = spec.cups and all(cup.close for cup in spec.cups.values())
+    if not (spec.close or has_own) and site.sound("close", "cups"):
+        site.problem('needs "close": the output that closes the jaws, or turns the vacuum on')
+    tool = spec.as_model(
+        Gripper,
+        without=["open_unsensed", "cups", *_SENSORS],
+        name=name,
+        label=spec.label or spoken(name),
+        margin=spec.margin.as_model(Margin) if spec.margin else None,
+        fingers=_fingers(spec),
+    )
+    if not spec.cups:
+        return _with_sensors(tool, spec, roles, is_open_unsensed=_trusts_time(spec))
+    for key in filter(lambda key: getattr(spec, key), _SENSORS):
+        site.problem(f'has cups, so each of those has its own "{key}"', key)
+    if roles.is_led:
+        site.problem("cannot have cups, since a leading robot's macros work one gripper", "cups")
+    gang, cups = tuple(f"{name}.{key}" for key in spec.cups), []
+    for (key, cup), cup_name in zip(spec.cups.items(), gang, strict=True):
+        roles.valve(cup.close, cup.site, "close")
+        label, close = cup.label or f"{tool.label} cup {spoken(key)}", cup.close or tool.close
+        bare = replace(tool, name=cup_name, label=label, close=close, gang=gang)
+        cups.append(_with_sensors(bare, cup, roles, is_open_unsensed=_trusts_time(spec)))
+    return replace(tool, members=tuple(cups))
+
+
+def _trusts_time(spec: GripperSpec) -> bool:
+    return spec.open_unsensed or not spec.site.sound("open_unsensed")
+
+
+def _with_sensors(
+    bare: Gripper, spec: GripSensorsSpec, roles: Roles, *, is_open_unsensed: bool
+) -> Gripper:
+    site = spec.site
+    for key in _SWITCHES:
+        roles.sensor(getattr(spec, key), site, key)
     if _lacks(spec, _OF_A_GRIP):
         beam = "; a beam sees a part that is not gripped too" if spec.beam else ""
         site.problem(f"needs {_either(_OF_A_GRIP)}, or it cannot tell a part from air{beam}")
-    if _lacks(spec, _OF_OPENING):
-        site.problem(f"needs {_either(_OF_OPENING[:-1])} to prove it open, or open_unsensed: true")
+    if _lacks(spec, _OF_OPENING) and not is_open_unsensed:
+        site.problem(f"needs {_either(_OF_OPENING)} to prove it open, or open_unsensed: true")
     if spec.overtravel and _lacks(spec, ("closed",)):
         site.problem('needs "closed" beside "overtravel", which is off in mid-stroke too')
     for gauge in (spec.position, spec.current, spec.vacuum):
         if gauge is not None:
             roles.sensor(gauge.input, gauge.site, "input", number=True)
-    return spec.as_model(
-        Gripper,
-        without=["open_unsensed"],
-        name=name,
-        label=spec.label or spoken(name),
-        margin=spec.margin.as_model(Margin) if spec.margin else None,
-        fingers=_fingers(spec),
+    return replace(
+        bare,
+        **{key: getattr(spec, key) for key in _SWITCHES},
         position=spec.position.build() if spec.position else None,
         current=spec.current.build() if spec.current else None,
         vacuum=spec.vacuum.build() if spec.vacuum else None,
     )
 
 
-def _claim_signals(spec: ClampSpec | GripperSpec, roles: Roles) -> None:
+def _claim_valves(spec: JawsSpec, roles: Roles) -> None:
     for key in ("close", "open"):
         roles.valve(getattr(spec, key), spec.site, key)
-    for key in ("opened", "closed", "overtravel"):
-        roles.sensor(getattr(spec, key), spec.site, key)
 
 
-def _lacks(spec: GripperSpec, keys: tuple[str, ...]) -> bool:
+def _lacks(spec: GripSensorsSpec, keys: tuple[str, ...]) -> bool:
     return spec.site.sound(*keys) and not any(getattr(spec, key) for key in keys)
 
 

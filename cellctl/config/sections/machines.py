@@ -42,7 +42,7 @@ class DoorSpec(Spec):
             roles.door(getattr(self, key), self.site, key)
         for key in ("opened", "closed"):
             roles.sensor(getattr(self, key), self.site, key)
-        shortest_ms = _shortest(self, self.shortest_ms, "travel_ms", self.travel_ms // 10)
+        shortest_ms = shortest(self, self.shortest_ms, "travel_ms", self.travel_ms // 10)
         return self.as_model(Door, shortest_ms=shortest_ms)
 
 
@@ -100,7 +100,7 @@ class MachineSpec(Spec):
     """An end that comes sooner is not believed. By default 1000, or cycle_ms / 10 if less."""
 
 
-def _shortest(spec: Spec, given_ms: int | None, longest: str, otherwise_ms: int) -> int:
+def shortest(spec: Spec, given_ms: int | None, longest: str, otherwise_ms: int) -> int:
     if given_ms is None:
         return otherwise_ms
     if spec.site.sound(longest) and given_ms >= getattr(spec, longest):
@@ -126,8 +126,20 @@ class MachineBuilder:
         machines = {name: self._machine(name, spec) for name, spec in specs.items()}
         for name, machine in machines.items():
             self._check_inside(specs[name], machine, machines)
-        self._check_order(specs, machines)
-        required = {operation for nest in self._taken.values() for operation in nest.requires}
+        before: dict[str, set[str]] = defaultdict(set)
+        for nest in (
+            self._taken.get(n.name, n) for each in self._nests.found.values() for n in each
+        ):
+            before[nest.operation].update(nest.requires if nest.operation else ())
+        _check_order(specs, machines, before)
+        # A machine may require another's operation by way of a regrip stand.
+        required = set[str]()
+        while more := {
+            earlier
+            for later in (*required, *(machine.operation for machine in machines.values()))
+            for earlier in before[later] - required
+        }:
+            required |= more
         return {n: replace(m, finishes=m.operation not in required) for n, m in machines.items()}
 
     def fitted(self, station: Station) -> Station:
@@ -162,7 +174,7 @@ class MachineBuilder:
             outside=self._poses.find(spec.outside, site, "outside") or Pose(spec.outside, 0),
             door=spec.door.build(roles) if spec.door else None,
             program=spec.program.build(roles) if spec.program else None,
-            shortest_ms=_shortest(spec, spec.shortest_ms, "cycle_ms", tenth_ms),
+            shortest_ms=shortest(spec, spec.shortest_ms, "cycle_ms", tenth_ms),
         )
 
     def _take(self, spec: MachineSpec, nest: Nest, operation: str) -> Nest:
@@ -171,25 +183,13 @@ class MachineBuilder:
             "which is in a machine already": nest.name in self._taken,
             f"which holds a {nest.holds} and not one part": nest.holds is not Holds.ONE,
             "where parts arrive or leave by themselves": nest.parts_arrive or nest.parts_leave,
+            "which has an operation of its own": bool(nest.operation),
             "which accepts neither a raw part nor one in process": not accepts,
         }
         for reason in filter(unfit.get, unfit):
             spec.site.problem(f'has nest "{nest.name}", {reason}', "nests")
         self._taken[nest.name] = replace(nest, accepts=accepts, operation=operation)
         return self._taken[nest.name]
-
-    def _check_order(
-        self, specs: Mapping[str, MachineSpec], machines: Mapping[str, Machine]
-    ) -> None:
-        before: dict[str, set[str]] = defaultdict(set)
-        for nest in self._taken.values():
-            before[nest.operation].update(nest.requires)
-        try:
-            TopologicalSorter(before).prepare()
-        except CycleError as error:
-            circle = error.args[1]
-            name = next(name for name, each in machines.items() if each.operation == circle[0])
-            specs[name].site.problem(f"can never be first: {' requires '.join(circle[::-1])}")
 
     def _check_inside(
         self, spec: MachineSpec, machine: Machine, machines: Mapping[str, Machine]
@@ -200,8 +200,22 @@ class MachineBuilder:
             for nest in (
                 nest for nest in nests if nest.name not in {n.name for n in machine.nests}
             ):
-                uses |= dict.fromkeys(nest.poses, f'a pose of nest "{nest.name}"')
+                uses |= dict.fromkeys(nest.all_poses, f'a pose of nest "{nest.name}"')
         for pose in sorted(machine.inside & uses.keys(), key=lambda pose: pose.number):
             if pose.number:
                 spec.site.problem(f'has "{pose.name}" inside it, but that is {uses[pose]}')
         self._poses.clear.append((spec.site, "outside", spec.outside))
+
+
+def _check_order(
+    specs: Mapping[str, MachineSpec],
+    machines: Mapping[str, Machine],
+    before: Mapping[str, set[str]],
+) -> None:
+    try:
+        TopologicalSorter(before).prepare()
+    except CycleError as error:
+        circle = error.args[1]
+        names = (name for step in circle for name, m in machines.items() if m.operation == step)
+        if name := next(names, None):
+            specs[name].site.problem(f"can never be first: {' requires '.join(circle[::-1])}")

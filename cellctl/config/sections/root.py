@@ -8,13 +8,16 @@ from pydantic import AfterValidator, Field, WithJsonSchema
 
 from cellctl.config.protocols import AnyDevice
 from cellctl.config.sections.heartbeat import HeartbeatSpec
+from cellctl.config.sections.indexers import IndexerSpec, build_indexers
 from cellctl.config.sections.interlocks import InterlockSpec, zones_by_name
 from cellctl.config.sections.jaws import GripperSpec, build_grippers
 from cellctl.config.sections.machines import MachineBuilder, MachineSpec, nests_by_name
+from cellctl.config.sections.nests import StationBuilder, own_operations
 from cellctl.config.sections.panel import (
     ButtonsSpec,
     StackLightSpec,
 )
+from cellctl.config.sections.recipes import RecipeBuilder, RecipeSpec, SettingSpec
 from cellctl.config.sections.reports import ReportsSpec
 from cellctl.config.sections.robot import (
     Poses,
@@ -27,7 +30,7 @@ from cellctl.config.sections.robot import (
 )
 from cellctl.config.sections.signatures import build_signatures
 from cellctl.config.sections.simulation import SimSpec, SimulationBuilder
-from cellctl.config.sections.stations import StationBuilder, StationSpec
+from cellctl.config.sections.stations import StationSpec
 from cellctl.config.sections.trial import TrialSpec
 from cellctl.config.specs.names import Names
 from cellctl.config.specs.spec import Spec, default
@@ -80,6 +83,12 @@ class MapSpec(Spec):
     """Where parts lie, by name. Each is one nest, or has nests."""
     machines: dict[str, MachineSpec] = Field(default_factory=dict)
     """The machines that the robot tends, by name."""
+    indexers: dict[str, IndexerSpec] = Field(default_factory=dict)
+    """The index tables, by name."""
+    recipes: dict[str, RecipeSpec] = Field(default_factory=dict)
+    """The kinds of part that the cell can be changed over to, by name."""
+    settings: dict[str, SettingSpec] = Field(default_factory=dict)
+    """The values that people enter on the HMI for the program, by name."""
     reject: RejectSpec | None = None
     """Where a doubtful part is taken and dropped."""
     stack_light: StackLightSpec | None = None
@@ -114,21 +123,26 @@ def build_map(spec: MapSpec, text: str, path: Path) -> CellMap:
     poses = Poses(spec.robot, robot)
     grippers = build_grippers(spec.grippers, roles)
     operations = [machine.operation or name for name, machine in spec.machines.items()]
-    known = Names[object]("operation", {}, operations if spec.site.sound("machines") else None)
-    builder = StationBuilder(
-        roles, poses, grippers, known, has_robot=has_robot, has_machines=bool(operations)
-    )
-    stations = {name: builder.build(name, station) for name, station in spec.stations.items()}
+    operations += own_operations(spec.stations)
     are_known = spec.site.sound("stations", "machines")
+    known = Names[object]("operation", {}, operations if are_known else None)
+    builder = StationBuilder(
+        roles, poses, grippers, known, has_robot=has_robot, has_machines=bool(spec.machines)
+    )
+    on_tables = {name for table in spec.indexers.values() for name in table.positions}
+    stations = builder.build(spec.stations, on_tables=on_tables, known=are_known)
     fitter = MachineBuilder(roles, poses, nests_by_name(stations, are_known=are_known))
     machines = fitter.build(spec.machines)
     stations = {name: fitter.fitted(station) for name, station in stations.items()}
+    by_name = Names("station", stations, stations if are_known else None)
+    indexers = build_indexers(spec.indexers, roles, poses, by_name)
     zones = zones_by_name(stations, machines, are_known=are_known)
     reject = spec.reject.build(poses) if spec.reject else None
     heartbeat = spec.heartbeat.build(roles, has_robot=has_robot) if spec.heartbeat else None
     _check_sections(spec)
     builder.check_picks()
     builder.check_lifts()
+    builder.check_who_leads()
     signatures = build_signatures(wiring.devices)
     signals = dict(wiring.signals)
     for signature in signatures.values():
@@ -145,8 +159,10 @@ def build_map(spec: MapSpec, text: str, path: Path) -> CellMap:
         devices={name: device.build(name) for name, device in wiring.devices.found.items()},
         signals=signals,
         stations=stations,
-        grippers=grippers,
+        tools=grippers,
         machines=machines,
+        indexers=indexers,
+        settings={name: setting.build(name) for name, setting in spec.settings.items()},
         robot=robot,
         robot_led=spec.robot_led.build(places, wiring, roles) if spec.robot_led else None,
         uop=build_uop(spec.uop, spec.robot or spec.robot_led, wiring, roles),
@@ -160,6 +176,8 @@ def build_map(spec: MapSpec, text: str, path: Path) -> CellMap:
         acceptance=spec.trial.build() if spec.trial else Acceptance(),
         reporting=spec.reports.build() if spec.reports else Reporting(),
     )
+    recipes = RecipeBuilder(cellmap, roles, are_known=are_known and spec.site.sound("grippers"))
+    cellmap = replace(cellmap, recipes=recipes.build(spec.recipes))
     if spec.sim is None:
         return cellmap
     simulation = SimulationBuilder(spec.site, spec.stations, cellmap, wiring, roles)
@@ -174,9 +192,9 @@ def _check_sections(spec: MapSpec) -> None:
         message = 'has a robot but no "heartbeat", so nothing would hold it if cellctl died'
         site.problem(message, "robot" if spec.robot else "robot_led")
     if not spec.robot and site.sound("robot", "robot_led"):
-        sections = ["grippers", "stations", "machines", "reject", "uop"]
+        sections = ["grippers", "stations", "machines", "indexers", "reject", "uop"]
         if spec.robot_led:  # it tells us no poses
-            sections = ["machines", "reject"]
+            sections = ["machines", "indexers", "reject"]
         needy = [key for key in sections if getattr(spec, key)]
         if needy:
             site.problem(f'has {" and ".join(needy)}, which need a "robot" section', needy[0])

@@ -68,7 +68,7 @@ class FailureSpec(Spec):
     kind: FailureKind
     """What goes wrong."""
     target: Text = ""
-    """The nest, gripper, clamp, machine, signal or device. Left out for the robot."""
+    """The nest, tray, gripper, clamp, machine, table, signal or device. Left out for the robot."""
     at_ms: Delay | None = None
     """Strike once, this long after the simulator starts."""
     after_loads: Annotated[int, Field(ge=1), WHOLE] | None = None
@@ -109,6 +109,8 @@ class SimSpec(Spec):
     """From the robot's leaving an emptied nest to the next part."""
     leave_ms: Delay = default(Simulation, "leave_ms")
     """From the robot's leaving a loaded nest to the part's going."""
+    swap_ms: Delay = default(Simulation, "swap_ms")
+    """How long a drawer is out while a person swaps it."""
     parts: list[Text] = Field(default_factory=list)
     """The nests that start with a part, besides those that are fed."""
     inputs: dict[str, Logical] = Field(default_factory=dict)
@@ -268,7 +270,10 @@ def _equipment_names(
     has_grippers = root.sound("grippers")
     nests, grippers, jaws = cellmap.nests, cellmap.grippers, cellmap.jaws
     machines = cellmap.machines
+    trays, tables = {n: nest for n, nest in nests.items() if nest.swap}, cellmap.indexers
     return {
+        "tray": Names("tray with a swap", trays, trays if has_nests else None),
+        "indexer": Names("indexer", tables, tables if root.sound("indexers") else None),
         "machine": Names("machine", machines, machines if root.sound("machines") else None),
         "nest": Names("nest", nests, nests if has_nests else None),
         "gripper": Names("gripper", grippers, grippers if has_grippers else None),

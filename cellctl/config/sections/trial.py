@@ -15,7 +15,7 @@ class AcceptedMissSpec(Spec):
     noun: ClassVar[str] = "accepted miss"
 
     id: Text
-    """The id of a scenario, or unjudged:OUTPUT, as cellctl trial prints it."""
+    """A scenario's id or unjudged:OUTPUT, as cellctl trial prints it. FAILURE@* is every step."""
     reason: Text
     """Why that is acceptable."""
 

@@ -18,13 +18,14 @@ from cellctl.config.document.redaction import shareable_url
 from cellctl.config.document.tree import Node
 from cellctl.config.specs.names import spoken
 from cellctl.config.specs.spec import Choice, Site, Spec
-from cellctl.config.specs.values import check_name
+from cellctl.config.specs.values import check_name, untyped
 from cellctl.model.errors import suggest
 
 _S = TypeVar("_S", bound=Spec)
 _Item: TypeAlias = str | int | None  # a name in a table, or a place in a list
 _BROKEN = object()
-_REFERRING = ("numbers",)  # tables whose keys are looked up, and may be a nest's: fixture.left
+# Tables whose keys are looked up, and may be a nest's: fixture.left
+_REFERRING = ("numbers", "offset_mm")
 
 
 def read_spec(model: type[_S], site: Site) -> _S:
@@ -165,7 +166,21 @@ class _List:
         return ["" if value is _BROKEN else value for value in values]
 
 
-_Shape: TypeAlias = _Scalar | _Entry | _Table | _List
+class _Untyped:
+    """The only kind of value to which quotes matter: they make it a text."""
+
+    def read(self, node: Node, site: Site, key: str, item: _Item) -> object:
+        if isinstance(node.value, list):
+            values = tuple(self.read(node.child(each), site, key, item) for each in node.value)
+            return _BROKEN if _BROKEN in values else values
+        if isinstance(node.value, str) and (node.is_quoted or node.value):
+            return node.value if node.is_quoted else untyped(node.value)
+        what = f'"{item}" in {key}' if item else key
+        site.problem(f"takes a number, on or off, a text or a list of those for {what}", key, item)
+        return _BROKEN
+
+
+_Shape: TypeAlias = _Scalar | _Entry | _Table | _List | _Untyped
 
 
 @cache
@@ -184,6 +199,8 @@ def _shape(annotation: Any) -> _Shape:
         return _shape(arguments[0])
     if origin is Annotated and isinstance(arguments[-1], Choice):
         return _Entry(arguments[-1].pick)
+    if annotation is Any:
+        return _Untyped()
     if origin is dict:
         return _Table(_shape(arguments[1]))
     if origin is list:

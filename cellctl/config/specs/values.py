@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema
 
@@ -60,6 +60,14 @@ def _stop_level(text: str) -> Value:
     return "undecided" if text.lower() == "undecided" else _level(text)
 
 
+def untyped(text: str) -> Value:
+    """Read a value that no key gives a type. With a leading zero it is a code, and no number."""
+    try:
+        return text if re.match("0[0-9]", text) else logical(text)
+    except ValueError:
+        return text
+
+
 def _not_zero(number: float) -> float:
     if number == 0:
         raise ValueError("it cannot be zero")
@@ -113,6 +121,7 @@ Delay: TypeAlias = Annotated[int, Field(ge=0, le=MAX_MS), WHOLE]
 Duration: TypeAlias = Annotated[int, Field(ge=1, le=MAX_MS), WHOLE]
 # As it is spelled, since only the signal's type tells whether `007` is a number or text.
 Logical: TypeAlias = Annotated[str, WithJsonSchema({"type": ["boolean", "number", "string"]})]
+Untyped: TypeAlias = Any  # a number, on or off, a text, or a list of those; see `untyped`
 Level: TypeAlias = Annotated[
     Value,
     PlainValidator(_level),

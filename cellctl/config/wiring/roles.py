@@ -72,6 +72,12 @@ class Roles:
         if name and key == "open":
             self._asked_for.add(name)
 
+    def lock(self, name: str | None, site: Site, key: str) -> None:
+        self._bit_output(name, "so that no stop or hold frees it under the robot", site, key)
+        signal = self._wiring.outputs.found.get(name or "")
+        if signal and not signal.read_back:
+            site.problem(f'needs output "{name}" to read back, as the robot waits on that', key)
+
     def machine_start(self, name: str, site: Site, key: str) -> None:
         self.command(name, site, key)
         self._asked_for.add(name)

@@ -85,6 +85,7 @@ class Conditions:
             *self.to_move,
             *self.unmet(need for unit in units for need in unit.to_start(self.offers)),
             *self.doubts,
+            *(Obstacle(f"{each.text}. Look, and say first") for each in self.equipment.questions()),
             *self.unmet(slot.agreement() for slot in slots),
             *(Obstacle(f"{question}. Say what it is first") for question in asked),
         ]
@@ -101,12 +102,13 @@ class Conditions:
     @cached_property
     def to_touch_parts(self) -> list[Obstacle]:
         """Every slot must be as the ledger says, but for a nest that sees the part in the jaws."""
-        stance, slots = self.equipment.robot.stance(), self.equipment.slots
-        carrying = stance.gripper and self.ledger.at(stance.gripper.name)
-        spared = stance.nest.name if carrying and stance.nest else None
-        return self.doubts + self.unmet(
-            s.agreement() for name, s in slots.items() if name != spared
-        )
+        spared = [
+            stance.nest.name
+            for stance in self.equipment.robot.stances()
+            if stance.nest and stance.gripper and self.ledger.at(stance.gripper.name)
+        ]
+        slots = self.equipment.slots
+        return self.doubts + self.unmet(s.agreement() for n, s in slots.items() if n not in spared)
 
     def unsteady_slots(self) -> list[Obstacle]:
         slots = self.equipment.slots.values()

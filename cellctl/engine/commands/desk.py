@@ -92,13 +92,18 @@ class Desk:
             if command.moves:
                 self._equipment.reset_faults()
         elif handler.waits_for_the_disk(command):
-            handler.perform(command, sent.user)
+            if not handler.has_own_event:
+                self._put_on_record(sent, None)
+            self._perform(handler, command, sent.user)
             self._waiting.append(_Waiting(sent, command, now_us, self._agenda.last_event))
         else:
             self._answer(sent, None)
-            handler.perform(command, sent.user)
-            if handler.withdraws:
-                self._withdraw(f"{sent.user} {handler.withdraws}")
+            self._perform(handler, command, sent.user)
+
+    def _perform(self, handler: Handler[Any], command: Command, user: str) -> None:
+        handler.perform(command, user)
+        if handler.withdraws:
+            self._withdraw(f"{user} {handler.withdraws}")
 
     def proceed(self) -> None:
         """Answer each waiting command that can be answered now."""
@@ -145,6 +150,9 @@ class Desk:
             self._answer(each.sent, reason)
 
     def _answer(self, sent: SentCommand, refusal: str | None) -> None:
+        self._put_on_record(sent, refusal)
+        self._replies.append(Reply(sent.id, refusal))
+
+    def _put_on_record(self, sent: SentCommand, refusal: str | None) -> None:
         _, name, user, args = sent
         self._agenda.emit(Kind.COMMAND, name=name, user=user, args=args, refusal=refusal)
-        self._replies.append(Reply(sent.id, refusal))

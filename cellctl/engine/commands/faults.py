@@ -12,6 +12,8 @@ from cellctl.model.steps.start import Shelving
 
 
 class AboutFaults(Handler[AboutFault]):
+    has_own_event = True
+
     def __init__(self, plane: Backplane, control: Control) -> None:
         super().__init__(plane, control)
         self._alarms = plane.alarms

@@ -20,6 +20,7 @@ STOP_FIRST = "Stop the cell first"
 @dataclass
 class Handler(ABC, Generic[_Command]):
     withdraws = ""  # if set, carrying it out withdraws waiting motion, with this as the reason
+    has_own_event = False  # which puts it on record, in place of the usual one
 
     _plane: Backplane
     _control: Control
@@ -44,7 +45,7 @@ class Handler(ABC, Generic[_Command]):
         return []
 
     def waits_for_the_disk(self, command: _Command) -> bool:
-        """Tell whether it journals an event of its own, and is answered once that is on disk."""
+        """Tell whether it is answered only once what it has done is on disk."""
         return False
 
     @abstractmethod

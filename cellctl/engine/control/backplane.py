@@ -3,6 +3,7 @@
 from typing import Any
 
 from cellctl.engine.control.alarms import Alarms
+from cellctl.engine.control.kept import Kept
 from cellctl.engine.control.mode import Mode
 from cellctl.engine.control.packml import PackML, State
 from cellctl.engine.control.write_permit import WritePermit
@@ -11,6 +12,7 @@ from cellctl.engine.io.forces import Forces
 from cellctl.engine.io.image import Image
 from cellctl.engine.io.outputs import Outputs
 from cellctl.model.cellmap import CellMap
+from cellctl.model.kept import RECIPE
 from cellctl.model.steps.events import Kind
 from cellctl.model.steps.start import CycleStart
 
@@ -22,8 +24,10 @@ class Backplane:
         self, cellmap: CellMap, start: CycleStart, state: State, *, shadowing: bool = False
     ) -> None:
         """The map may have been edited since `start`, so what it no longer has is left out."""
-        self.map = cellmap
         self.agenda = agenda = Agenda(start)
+        self.kept = Kept(agenda, start)
+        self._as_written = cellmap
+        self.map = cellmap.under(self.kept.get(RECIPE))  # as the running recipe has it
         self.image = image = Image(cellmap, agenda, start)
         self.forces = Forces(cellmap, agenda, image, start)
         self.outputs = Outputs(cellmap, agenda, image, start)
@@ -35,6 +39,7 @@ class Backplane:
     def save(self, start: CycleStart) -> None:
         for each in (
             self.agenda,
+            self.kept,
             self.image,
             self.forces,
             self.outputs,
@@ -43,6 +48,10 @@ class Backplane:
             self.alarms,
         ):
             each.save(start)
+
+    def change_over(self, recipe: str, reason: str) -> None:
+        self.kept.put(RECIPE, recipe, reason)
+        self.map = self._as_written.under(recipe)
 
     def record(self, kind: Kind, /, **data: Any) -> None:
         """Journal a fact about parts or memory, unless a dry cycle has only imagined it."""

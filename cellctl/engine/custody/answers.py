@@ -30,6 +30,8 @@ class Answers:
     def problem(self, slot: Slot) -> str | None:
         """Say why custody is in doubt at a slot, or return None if it is not."""
         part = slot.part
+        if slot.name in self._ledger.moving:
+            return None  # the question is where its table stands
         if part and part.uncertain:
             found = f" ({'; '.join(part.evidence)})" if part.evidence else ""
             if taker := self._slots.get(part.toward or ""):
@@ -46,7 +48,7 @@ class Answers:
         part, slot = self._ledger.at(name), self._slots.get(name)
         if slot is None:  # it has left the map; any slot that sees a part offers to take this one
             return [_removed(part)] if part else []
-        if self._packml.started:
+        if self._packml.started or name in self._ledger.moving:
             return []
         if part is None:
             return self._about_a_new_part(slot) if self._image.truly_proves(slot.occupied) else []

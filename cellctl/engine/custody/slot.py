@@ -1,4 +1,4 @@
-"""A place for one part: a nest, a gripper, or the spot on a pile that the robot is working at."""
+"""A place for one part: a nest, a gripper, or where the robot is working at a pile or tray."""
 
 from cellctl.checks import Check
 from cellctl.engine.custody.ledger import Ledger

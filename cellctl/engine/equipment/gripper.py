@@ -17,17 +17,22 @@ class GripperUnit(Holder[Stateless]):
     kind = "gripper"
     is_carried = True
     jaws: JawsUnit
+    spec: Gripper
 
     def __init__(
         self, plane: Backplane, spec: Gripper, ledger: Ledger, robot: Robot[Any], jaws: JawsUnit
     ) -> None:
         super().__init__(plane, spec, Stateless(), ledger, robot, jaws)
-        self.spec = spec
-        self.occupied = self.seated = holding(spec)
         self.sensors = spec.sensors
+        self.dry_refusal = "A dry cycle cannot imagine a part for each cup" * bool(spec.gang)
+        self.on_changeover()
+
+    def on_changeover(self) -> None:
+        self.spec = self._plane.map.grippers[self.name]
+        self.occupied = self.seated = holding(self.spec)
 
     def vacant(self) -> Check:
-        stance = self._robot.stance()  # down in a nest, a beam sees the nest's part
+        stance = self._robot.stance_for(self.spec)  # down in a nest, a beam sees the nest's part
         is_inside = stance.nest and stance.gripper == self.spec
         return has_let_go(self.spec) if is_inside else is_empty(self.spec)
 

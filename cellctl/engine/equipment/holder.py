@@ -1,6 +1,8 @@
 """What nests and grippers share: each is one slot, which jaws may close on."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import and_
 from typing import Any, NoReturn, TypeVar
 
 from cellctl.checks import Check, holding, is_open
@@ -24,6 +26,8 @@ _UNJAMMING = "Switch the valve of the jammed {} back to open"
 
 
 class Holder(Unit[_State], Slot):
+    spec: Place
+
     def __init__(
         self,
         plane: Backplane,
@@ -37,6 +41,7 @@ class Holder(Unit[_State], Slot):
         self._ledger = ledger
         self._robot = robot
         self.jaws = jaws
+        self.sharers: Sequence[Holder[Any]] = (self,)  # those whose jaws open with its own
 
     @property
     def slots(self) -> Sequence[Slot]:
@@ -78,7 +83,9 @@ class Holder(Unit[_State], Slot):
     def recoveries(self) -> Iterator[Answer]:
         jaws = self.jaws
         if jaws and jaws.valve_is_shut and not self._robot.works_the_jaws:
-            held = self._plane.packml.started
+            held, others = self._plane.packml.started, set(self.sharers) - {self}
+            if any(other.part or not self._image.proves(other.proof_to_open()) for other in others):
+                return
             if label := self._unjamming(jaws) if held else self._opening(jaws):
                 yield Answer(label, OpenJaws.name, {"place": self.name})
 
@@ -90,7 +97,7 @@ class Holder(Unit[_State], Slot):
 
     def _opening(self, jaws: JawsUnit) -> str | None:
         proves = self._image.proves
-        if proves(is_open(jaws.spec)) or not proves(self._proof_to_open(jaws)):
+        if proves(is_open(jaws.spec)) or not proves(self.proof_to_open()):
             return None
         if proves(jaws.jammed()):
             return _UNJAMMING.format(jaws.label)
@@ -98,19 +105,21 @@ class Holder(Unit[_State], Slot):
             is_claimed = self.part or self.name in self._ledger.in_flux
             return None if is_claimed else f"Open the empty {jaws.label}"
         # With a sure grip, Carry on is the way out. This is for one that is in doubt.
-        if (nest := self._robot.stance().nest) is None or proves(holding(jaws.spec)):
+        if (nest := self._robot.stance_for(self.spec).nest) is None or proves(holding(jaws.spec)):
             return None
         return f"Open the {jaws.label}: the {nest.label} holds the part"
 
-    def _proof_to_open(self, jaws: JawsUnit) -> Check:
+    def proof_to_open(self) -> Check:
         """Return the proof that nothing can fall: they are empty or jammed, or a clamp has it."""
+        jaws = self.jaws
+        assert jaws is not None
         if self._image.proves(jammed := jaws.jammed()):
             return jammed
-        stance = self._robot.stance()
+        stance = self._robot.stance_for(self.spec)
         if (nest := stance.down_in) and nest.clamp and stance.gripper == jaws.spec:
             return holding(nest.clamp) | self.vacant()
         return self.vacant()
 
     async def recover(self, task: Task, command: Recovery) -> None:
         assert self.jaws is not None  # or it would have offered nothing
-        await self.jaws.open(task, self._proof_to_open(self.jaws))
+        await self.jaws.open(task, reduce(and_, (each.proof_to_open() for each in self.sharers)))

@@ -1,7 +1,9 @@
 """The jaws of a gripper or a clamp. Whether they may move is for the caller to say."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import and_
 from typing import Any
 
 from cellctl import ensures
@@ -29,6 +31,17 @@ class JawsUnit(Unit[_State]):
         super().__init__(plane, spec.name, spec.label, _State())
         self.spec = spec
         self._robot = robot
+        self.gang: Sequence[JawsUnit] = (self,)  # those that open and close with them
+
+    def on_changeover(self) -> None:
+        self.spec = self._plane.map.jaws[self.name]
+
+    def claim(self, task: Task) -> None:
+        for each in self.gang:
+            task.claim(each, f"the {each.label}")
+
+    def note_command(self, *, closing: bool) -> None:
+        self._state = _State(commanded=closing)
 
     @property
     def commanded(self) -> bool | None:
@@ -121,7 +134,7 @@ class JawsUnit(Unit[_State]):
 
     async def open(self, task: Task, proof: Check | None) -> None:
         await self.switch(task, closing=False, proof=proof)
-        await task.ensure(is_open(self.spec))
+        await task.ensure(reduce(and_, (is_open(each.spec) for each in self.gang)))
 
     async def switch(
         self, task: Task, *, closing: bool, proof: Check | None = None, wide: bool = False
@@ -129,7 +142,8 @@ class JawsUnit(Unit[_State]):
         """Journal the intent, work the valve while `proof` holds, and give the jaws their time."""
         plane, jaws = self._plane, self.spec
         wanted = {jaws.wide: wide} if jaws.wide and not closing else {}
-        wanted |= jaws.solenoids(closing=closing)
+        for each in self.gang:
+            wanted |= each.spec.solenoids(closing=closing)
         values = {name: plane.map.signals[name].to_raw(value) for name, value in wanted.items()}
         action = "grip" if closing else "release"
         moves = self._image.value(jaws.close) != closing
@@ -139,13 +153,16 @@ class JawsUnit(Unit[_State]):
             async with task.watching([] if proof is None else [proof]):
                 plane.agenda.emit(Kind.INTENT, jaws=jaws.name, action=action)
                 await task.until_logged()
-            self._state = _State(commanded=closing)
+            for each in self.gang:
+                each.note_command(closing=closing)
             if await self._robot.switch(task, jaws, values, closing):
                 break
-        devices = {plane.map.signals[name].device for name in jaws.signals.values()}
-        if (arrived := self._arrival(closing=closing)) is None:
+        devices = {plane.map.signals[n].device for each in self.gang for n in each.spec.sensors}
+        arrivals = [each.arrival(closing=closing) for each in self.gang]
+        if None in arrivals:
             await task.dwell(jaws.travel_ms * 1000, devices)
         else:
+            arrived = reduce(and_, (each for each in arrivals if each is not None))
             began_us, hold_id = task.now_us, plane.packml.hold_id
             denial = await ensures.denied(task, arrived, jaws.travel_ms * 1000, began_us)
             if denial is None and moves and plane.packml.hold_id == hold_id:
@@ -156,7 +173,7 @@ class JawsUnit(Unit[_State]):
         if closing:
             await self._until_steady(task, devices)
 
-    def _arrival(self, *, closing: bool) -> Check | None:
+    def arrival(self, *, closing: bool) -> Check | None:
         """Return what shows the end of the stroke, or None if only time can tell."""
         jaws = self.spec
         if not closing:
@@ -168,17 +185,18 @@ class JawsUnit(Unit[_State]):
 
     async def _until_steady(self, task: Task, devices: set[str]) -> None:
         """Return when the evidence of the grip, whatever it says, has stayed the same a while."""
-        image, jaws, check = self._image, self.spec, holding(self.spec)
+        image, jaws, checks = self._image, self.spec, [holding(each.spec) for each in self.gang]
         began_us = since_us = task.now_us
-        last: bool | str = False
+        last: object = None
         while True:
-            seen = image.passes(check) or image.judge(check).cause.code
+            seen = [image.passes(check) or image.judge(check).cause.code for check in checks]
             if seen != last:
                 last, since_us = seen, task.now_us
             steady_us = max(since_us, task.resumed_us) + jaws.steady_ms * 1000
             if all([image.is_read_after(each, steady_us) for each in devices]):  # noqa: C419 (ask all)
                 return
             if since_us > max(began_us, task.resumed_us) + jaws.travel_ms * 1000:
-                await task.fault(Cause("grip_unsteady", jaws.label), image.judge(check).findings)
+                findings = [found for check in checks for found in image.judge(check).findings]
+                await task.fault(Cause("grip_unsteady", jaws.label), findings)
             else:
                 await task.pause(f"the sensors of the {jaws.label} to be steady")

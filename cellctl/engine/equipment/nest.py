@@ -21,6 +21,7 @@ from cellctl.engine.equipment.gripper import GripperUnit
 from cellctl.engine.equipment.holder import Holder
 from cellctl.engine.equipment.jaws import JawsUnit
 from cellctl.engine.equipment.robot.robot import Robot
+from cellctl.engine.equipment.robot.stance import Move
 from cellctl.engine.equipment.unit import Need, Obstacle
 from cellctl.engine.tasks.task import Task
 from cellctl.model.checks.verdicts import Cause, Readings, Verdict
@@ -42,6 +43,7 @@ class _State:
 
 class NestUnit(Holder[_State]):
     kind = "nest"
+    spec: Nest
 
     def __init__(
         self,
@@ -54,15 +56,24 @@ class NestUnit(Holder[_State]):
         super().__init__(plane, spec, _State(), ledger, robot, clamp)
         self.spec = spec
         self.parts_arrive, self.parts_leave = spec.parts_arrive, spec.parts_leave
-        self.sensors = spec.sensors
+        self.sensors, self.is_sensed = spec.sensors, spec.present is not None
         self._located: list[Check] = []  # what its locator read as the latest hold began
         if self.is_sensed:
             self.occupied, self.seated = part_present(spec), part_seated(spec)
+
+    def on_changeover(self) -> None:
+        self.spec = self._plane.map.nests[self.name]
+
+    @property
+    def is_moving(self) -> bool:
+        return self.name in self._ledger.moving
 
     def vacant(self) -> Check:
         return part_absent(self.spec) if self.is_sensed else UNSENSED
 
     def agreement_after_a_hold(self) -> Check | None:
+        if self.is_moving:
+            return None  # its table proves where it has got to
         if self.part is None and self._robot.has_lowered_a_part_into(self.spec):
             return None  # the prox sees the part that is still in the jaws
         return self.agreement()
@@ -72,7 +83,7 @@ class NestUnit(Holder[_State]):
         return [gripper.name for gripper in grippers if self._robot.may_be_in(gripper, self.spec)]
 
     def may_be_refilled(self) -> bool:
-        return self.parts_arrive and self._robot.stance().nest != self.spec
+        return self.parts_arrive and self._robot.stance_for(self.spec).nest != self.spec
 
     def describe(self, part: Part | None) -> PlaceStatus:
         allows = [self._image.value(name) == level for name, level in self.spec.access]
@@ -83,7 +94,7 @@ class NestUnit(Holder[_State]):
         return {**dict.fromkeys(proxes, True), **super().as_if_occupied()}
 
     def jaws_in_reach(self) -> list[Jaws]:
-        stance = self._robot.stance()
+        stance = self._robot.stance_for(self.spec)
         tool = [stance.gripper] if stance.gripper and stance.down_in == self.spec else []
         return [*super().jaws_in_reach(), *tool]
 
@@ -124,7 +135,7 @@ class NestUnit(Holder[_State]):
             return
         # A single step holds between reading the locator and setting off.
         is_next = self._plane.mode.stepping and self.part is not None
-        if is_next or self._robot.is_sent_to(self.spec.poses[:2], moving=True):
+        if is_next or self._robot.is_sent_to(self.spec.for_unloading().poses[:2], moving=True):
             for name in filter(None, (locator.x, locator.y, locator.angle)):
                 if isinstance(value := self._image.value(name), int | float):
                     self._located.append(between(name, value - UNMOVED, value + UNMOVED))
@@ -143,21 +154,24 @@ class NestUnit(Holder[_State]):
     # The robot's visits
 
     def access(self, poses: Set[Pose]) -> list[Check]:
-        if not self.spec.access or poses.isdisjoint(self.spec.poses):
+        if not self.spec.access or poses.isdisjoint(self.spec.all_poses):
             return []
         return [equals(name, value) for name, value in self.spec.access]
+
+    def require_the_side(self, pose: Pose, *, with_a_part: bool) -> None:
+        """Raise if the robot may not come down to this one of its pick poses."""
 
     def proof_to_enter_empty(self, gripper: GripperUnit) -> Check:
         return is_open(gripper.spec)
 
-    async def guards_to_load(self, task: Task, part: Part) -> list[Check]:
+    async def guards_to_load(self, task: Task, part: Part, move: Move) -> list[Check]:
         """Prove that the robot may bring this part down, and return what to watch meanwhile."""
         await self.require_no_part(task)
         await self.require_acceptable(task, part)
         # Seeing it empty now is what makes its prox, later, a proof of this part.
         await task.ensure(self.vacant(), task.acted_us)
         guards = [is_open(self.jaws.spec)] if self.jaws else []
-        if self.spec.watch_ms:
+        if self.spec.watch_ms and self.is_sensed:
             task.note_check("watch_ms", part_absent(self.spec))
             guards.append(self._empty_at_first())
         return guards
@@ -182,6 +196,12 @@ class NestUnit(Holder[_State]):
         if objection := self.spec.objection(part):
             finding = Finding("", f"part {part.id}", *objection)
             await task.give_up(Cause("wrong_part", self.label), [finding])
+
+    async def expect(self, task: Task, part: Part) -> None:
+        """A handover of this part to it is about to begin."""
+        await self.require_acceptable(task, part)
+        if not self._robot.has_seen_empty(self.spec):
+            await self.conflict(task, "seen empty since the pick", "never empty")
 
     async def part_to_give(self, task: Task) -> Part:
         if self.parts_arrive and not self.part and not self._image.misread(self.occupied.signals):

@@ -9,7 +9,6 @@ from cellctl.model.parts.part import Part
 
 
 class PileUnit(NestUnit):
-    is_sensed = False
     dry_refusal = "A dry cycle cannot show a camera imaginary parts"
 
     async def part_to_give(self, task: Task) -> Part:

@@ -60,7 +60,6 @@ class Switchboard(Unit[_State]):
 
     async def set_output(self, task: Task, name: str, value: Value) -> None:
         writing.claim(task, name)
-        self._watch(name, None)
         await writing.set_output(task, name, value, self.proofs_to_set(name, value))
         self._watch(name, value)
 
@@ -83,14 +82,16 @@ class Switchboard(Unit[_State]):
     def audit(self) -> None:
         """Stop when an output loses its interlock, if a stop would undo it."""
         plane = self._plane
-        if not (self._state.levels or plane.mode.set_by_hand) or self._image.stale:
-            return  # a lost link is a fault of its own
+        if not (self._state.levels or plane.mode.set_by_hand):
+            return
         for name, value in (plane.mode.set_by_hand | self._state.levels).items():
             signal, is_held = plane.map.signals[name], plane.packml.state is State.HELD
             if signal.on_stop in (None, value) or (is_held and signal.on_hold not in (None, value)):
                 continue
             for proof in self._conditions(name, value, by_hand=name in plane.mode.set_by_hand):
-                if not self._image.passes(proof):
+                # A lost link is a fault of its own, but it excuses no other device's guard.
+                is_unread = plane.map.signals[proof.signals[0]].device in self._image.stale
+                if not (is_unread or self._image.passes(proof)):
                     cause = Cause("interlock", f"{self._label(name)} {show(value)}")
                     plane.alarms.raise_fault(cause, self._image.judge(proof).findings)
                     return
@@ -117,6 +118,6 @@ class Switchboard(Unit[_State]):
             guards.append(blaming(is_off, Cause("interlock_open", self._label(name))))
         return guards
 
-    async def before_travel(self, task: Task, poses: Set[Pose]) -> None:
-        for name in self._keeping_the_robot_from(poses):
+    async def before_travel(self, task: Task, origins: Set[Pose], target: Pose) -> None:
+        for name in self._keeping_the_robot_from({*origins, target}):
             writing.claim(task, name)

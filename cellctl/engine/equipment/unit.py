@@ -9,7 +9,7 @@ from cellctl.engine.control.alarms import Alarm, Trouble
 from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.custody.slot import Slot
 from cellctl.engine.tasks.task import Task
-from cellctl.model.commands import ManualAction, Recovery
+from cellctl.model.commands import Declaration, ManualAction, Recovery
 from cellctl.model.equipment import Pose
 from cellctl.model.status import Answer
 from cellctl.model.steps.start import CycleStart
@@ -28,6 +28,14 @@ class Obstacle(NamedTuple):
 Need: TypeAlias = Check | Obstacle  # a check is an obstacle unless fresh readings prove it
 
 
+class Question(NamedTuple):
+    """What only somebody who looks can tell. Start is refused until they have."""
+
+    place: str  # the slot at which the overview shows it
+    text: str
+    answers: list[Answer]
+
+
 @dataclass
 class Stateless:
     pass
@@ -42,6 +50,7 @@ class Unit(Generic[_State]):
 
     kind: ClassVar[str]
     dry_refusal = ""  # why a cell that has this unit cannot run dry cycles
+    hears: tuple[type[Declaration], ...] = ()  # what people may say about it
 
     def __init__(self, plane: Backplane, name: str, label: str, state: _State) -> None:
         self.name = name
@@ -53,6 +62,11 @@ class Unit(Generic[_State]):
     @property
     def slots(self) -> Sequence[Slot]:
         return ()
+
+    @property
+    def units(self) -> Sequence["Unit[Any]"]:
+        """This unit and those that it is made of, in the order in which to ask them."""
+        return (self,)
 
     @property
     def key(self) -> str:
@@ -102,6 +116,12 @@ class Unit(Generic[_State]):
     def on_boot(self) -> None:
         """The service has started."""
 
+    def distrust(self, why: str) -> None:
+        """What it keeps across restarts may be older than the cell, or of other equipment."""
+
+    def on_changeover(self) -> None:
+        """The map now has its equipment as another recipe wants it."""
+
     def on_reset(self) -> None:
         """Somebody has pressed Reset, or asked for motion."""
 
@@ -139,6 +159,18 @@ class Unit(Generic[_State]):
         """Say why an engineer may not give this value to a key of `cell.memory` that it uses."""
         return None
 
+    # What only a person can tell
+
+    def question(self) -> Question | None:
+        return None
+
+    def declaration_refusal(self, command: Declaration) -> str | None:
+        """Say why it cannot take a person's word for one of the things that it `hears`."""
+        return None
+
+    def declare(self, command: Declaration, user: str) -> None:
+        """Take their word."""
+
     # The robot's moves
 
     def access(self, poses: Set[Pose]) -> Iterable[Check]:
@@ -149,8 +181,8 @@ class Unit(Generic[_State]):
         """Return what else to prove before it sets off. Raise ProgramError if it may not."""
         return ()
 
-    async def before_travel(self, task: Task, poses: Set[Pose]) -> None:
-        """The robot is about to move between these poses."""
+    async def before_travel(self, task: Task, origins: Set[Pose], target: Pose) -> None:
+        """The robot is about to move."""
 
     async def after_travel(self, task: Task, origins: Set[Pose]) -> None:
         """It has arrived."""

@@ -32,11 +32,11 @@ class Diagnosis:
         return self._made_safe(self._explained(verdict, signals), signals)
 
     def _explained(self, verdict: Verdict, signals: set[str]) -> Cause:
-        cause, handover = verdict.cause, self._transfers.handover
-        if handover and handover.is_switched:
+        cause = verdict.cause
+        # The cups of one tool share their valve's signal, so ask first whom the cause names.
+        for handover in sorted(self._transfers.handovers, key=lambda h: not _names(cause, h)):
             at_tool = not signals.isdisjoint(handover.gripper.sensors)
-            at_nest = (unit.name for unit in (handover.nest, handover.nest.jaws) if unit)
-            if at_tool or cause.equipment in at_nest:
+            if handover.is_switched and (at_tool or _names(cause, handover)):
                 denial = (
                     self._of_pickup(handover, cause)
                     if handover.picking
@@ -62,7 +62,7 @@ class Diagnosis:
             return Proof.PICKUP, ProofResult.UNCERTAIN, "source_not_empty"
         if cause.code != "closed_on_nothing":
             return Proof.PICKUP, ProofResult.UNCERTAIN, cause.code
-        if self._equipment.robot.is_sent_to(handover.nest.spec.poses[1:2]):  # it has not lifted
+        if self._equipment.robot.is_sent_to(handover.nest.spec.picks):  # it has not lifted
             return Proof.PICKUP, ProofResult.FAILED, cause.code
         stayed = self._plane.image.passes(handover.nest.occupied)
         return Proof.PICKUP, ProofResult.FAILED, "part_slipped" if stayed else "part_dropped"
@@ -92,6 +92,11 @@ class Diagnosis:
             f"Shut off and vent the air before you reach into the {shut[0].label}. " if shut else ""
         )
         return cause._replace(caution=vent)
+
+
+def _names(cause: Cause, handover: Handover) -> bool:
+    units = (handover.gripper, handover.nest, handover.nest.jaws)
+    return cause.equipment in (unit.name for unit in units if unit)
 
 
 def _of_placing(verdict: Verdict, at_tool: bool) -> _Denial:

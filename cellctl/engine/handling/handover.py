@@ -102,7 +102,7 @@ class Handover(Transfer):
         return abandoned_us + self.gripper.jaws.stroke_us
 
     def audit_abandoned(self, abandoned_us: int) -> None:
-        stance, untouched = self._robot.stance(), self.kept()
+        stance, untouched = self._robot.stance_for(self.gripper.spec), self.kept()
         if (
             self.picking
             and stance.down_in != self.nest.spec

@@ -38,9 +38,9 @@ class Transfers:
         return [each for each in self._begun.values() if each.stage is Stage.OPEN]
 
     @property
-    def handover(self) -> Handover | None:
-        """The one whose block a task is in."""
-        return next((each for each in self.open if isinstance(each, Handover)), None)
+    def handovers(self) -> list[Handover]:
+        """Those whose block a task is in: one, or one for each cup of a tool."""
+        return [each for each in self.open if isinstance(each, Handover)]
 
     def of(self, part: Part) -> Transfer | None:
         """Return a part's transfer, unless it has none or the map has lost one of its slots."""
@@ -60,12 +60,8 @@ class Transfers:
         return [part for part in self._ledger.parts if part.toward and part.id not in is_open]
 
     def abandoned_handovers(self) -> list[Handover]:
+        """The audit may conclude one on any step, so ask again after a wait."""
         return [each for each in map(self.of, self.abandoned_parts()) if isinstance(each, Handover)]
-
-    @property
-    def interrupted(self) -> Handover | None:
-        """The first of those. The audit may conclude it on any step, so ask again after a wait."""
-        return next(iter(self.abandoned_handovers()), None)
 
     def begin(self, kind: type[_Kind], part: Part, toward: str) -> _Kind:
         offered = self._ledger.offer(part, toward)
@@ -98,6 +94,8 @@ class Transfers:
             transfer = self.of(part) if part.toward else None
             if transfer and transfer.stage is Stage.ABANDONED:
                 transfer.audit_abandoned(self.abandoned_us)
+            elif part.owner in self._ledger.moving:
+                continue
             elif owner is None:
                 if not part.uncertain:
                     self._ledger.doubt(part, "its place is no longer in the map", ())

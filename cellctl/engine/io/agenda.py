@@ -31,7 +31,7 @@ class Agenda:
     def begin(self, frame: Frame) -> None:
         self.now_us = frame.now_us
         self._logged = frame.logged
-        self.answers = frame.answers
+        self.answers, self.duplicates = frame.answers, frame.duplicates
         self.events: list[Event] = []
         self.calls: list[Call] = []
         self.checks: list[CheckMade] = []

@@ -5,13 +5,15 @@ journaled and replayable, and a refusal here only says early and plainly what th
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import reduce
+from operator import and_
+from typing import Any, NamedTuple
 
 from cellctl.checks import Check, is_open
 from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.custody.questions import Questions
-from cellctl.engine.custody.slot import Slot
 from cellctl.engine.equipment.gripper import GripperUnit
+from cellctl.engine.equipment.holder import Holder
 from cellctl.engine.equipment.jaws import JawsUnit
 from cellctl.engine.equipment.nest import NestUnit
 from cellctl.engine.equipment.robot import paths
@@ -60,9 +62,9 @@ class ManualActions:
         holder = look_up("nest or gripper", command.args["place"], self._equipment.holders)
         if (jaws := holder.jaws) is None:
             raise ProgramError(f"The {holder.label} has no clamp")
-        return (
-            self._grip(stance, jaws) if isinstance(command, Grip) else self._release(holder, jaws)
-        )
+        if isinstance(command, Grip):
+            return self._grip(robot.stance_for(holder.spec), jaws)
+        return self._release(holder, jaws)
 
     def _set_output(self, stance: Stance, name: str, value: Value) -> Plan:
         plane, signal = self._plane, writing.free_output(self._plane.map, name)
@@ -76,7 +78,7 @@ class ManualActions:
             if stance.at in machine.inside:
                 raise ProgramError(f"The robot is in the {machine.label}: move it away first")
         for nest in plane.map.nests.values():
-            if stance.nest == nest or (nest.access and stance.at in nest.poses):
+            if stance.nest == nest or (nest.access and stance.at in nest.all_poses):
                 raise ProgramError(f"The robot is at the {nest.label}: move it away first")
 
         async def act(task: Task) -> None:
@@ -95,17 +97,20 @@ class ManualActions:
         pose = look_up("pose", command.pose, cellmap.poses)
         gripper = stance.gripper or next(iter(cellmap.grippers.values()), None)
         if command.gripper is not None:
-            gripper = look_up("gripper", command.gripper, cellmap.grippers)
+            named = look_up("gripper", command.gripper, {**cellmap.tools, **cellmap.grippers})
+            gripper = cellmap.gripper_of(named.tool)
         entered = cellmap.nest_picked_at(pose)
         nest = self._equipment.nests[entered.name] if entered else None
-        if nest and not nest.is_sensed:
+        if nest and not (nest.is_sensed or nest.spec.holds.swallows):
             raise ProgramError(f"Only the program knows where to aim in the {nest.label}")
         paths.require_a_way(cellmap, stance, pose, gripper)
         move = robot.plan(pose, gripper, robot.slow_pct)
         move = robot.along_its_line(move) if move.straight else move
         proofs = robot.proofs_to_set_off(pose) + robot.guards_of_access(pose)
-        if nest and gripper:
-            proofs += _to_enter(nest, self._equipment.grippers[gripper.name])
+        for each, cup in self._equipment.lanes(entered, gripper) if entered and gripper else ():
+            is_loaded = any(other.part for other in cup.sharers)
+            each.require_the_side(pose, with_a_part=is_loaded)
+            proofs += [each.vacant()] if is_loaded and not cup.part else _to_enter(each, cup)
 
         async def act(task: Task) -> None:
             robot.keep_its_tool()
@@ -123,12 +128,15 @@ class ManualActions:
 
         return Plan([], act)
 
-    def _release(self, holder: Slot, jaws: JawsUnit) -> Plan:
-        if part := holder.part:
-            raise ProgramError(f"Opening the {jaws.label} would drop part {part.id}")
-        proof = holder.vacant()
-        if self._plane.image.passes(jammed := jaws.jammed(part_way=True)):
-            proof = jammed  # the valve must not stay on for whoever frees them
+    def _release(self, holder: Holder[Any], jaws: JawsUnit) -> Plan:
+        proofs = []
+        for each, its_jaws in zip(holder.sharers, jaws.gang, strict=True):
+            if part := each.part:
+                raise ProgramError(f"Opening the {jaws.label} would drop part {part.id}")
+            # The valve of jammed jaws must not stay on for whoever frees them.
+            jammed = its_jaws.jammed(part_way=True)
+            proofs.append(jammed if self._plane.image.passes(jammed) else each.vacant())
+        proof = reduce(and_, proofs)
         return Plan([proof], lambda task: jaws.open(task, proof))
 
 

@@ -1,9 +1,8 @@
-"""What a program sees of the cell."""
+"""The verbs that a program awaits. `knowledge.py` has the rest of what it sees of the cell."""
 
 import inspect
 import math
-import sys
-from collections.abc import Awaitable, Callable, MutableMapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from functools import partial
@@ -11,21 +10,16 @@ from typing import Any, TypeAlias, TypeVar
 
 from cellctl import ensures
 from cellctl.checks import Check, all_known
-from cellctl.engine.control.backplane import Backplane
-from cellctl.engine.custody.ledger import Ledger
-from cellctl.engine.custody.memory import Memory, Store
-from cellctl.engine.custody.questions import Questions
 from cellctl.engine.equipment.jaws import JawsUnit
 from cellctl.engine.equipment.machine.machine import MachineUnit
-from cellctl.engine.equipment.stack import StackUnit
-from cellctl.engine.equipment.units import Equipment
 from cellctl.engine.handling.handling import Handling
+from cellctl.engine.program.knowledge import Knowledge, as_place, named
 from cellctl.engine.program.services import Services
 from cellctl.engine.tasks.task import Task, Work
-from cellctl.engine.tasks.verbs import Block, Verb, Verbs
+from cellctl.engine.tasks.verbs import Block, Verb
 from cellctl.ensures import Watch, Wording
 from cellctl.model.checks.verdicts import Cause, Verdict
-from cellctl.model.equipment import Gripper, Jaws, Machine, Nest, Place, Pose, Station
+from cellctl.model.equipment import Gripper, Indexer, Jaws, Machine, Nest, Pose, Station
 from cellctl.model.errors import ProgramError, look_up
 from cellctl.model.parts.condition import Condition
 from cellctl.model.parts.part import Part
@@ -39,86 +33,11 @@ Runnable: TypeAlias = Callable[..., Awaitable[Any]] | Awaitable[Any]
 
 
 @dataclass(eq=False, repr=False)
-class Cell:
+class Cell(Knowledge):
     """The verbs of a program. The engine makes a new one for each cycle."""
 
-    _plane: Backplane
-    _ledger: Ledger
-    _memory: Store
-    _equipment: Equipment
     _handling: Handling
-    _questions: Questions
     _services: Services
-    _verbs: Verbs
-
-    # The map and the ledger
-
-    def station(self, name: str) -> Station:
-        return look_up("station", name, self._plane.map.stations)
-
-    def gripper(self, name: str) -> Gripper:
-        return look_up("gripper", name, self._plane.map.grippers)
-
-    def machine(self, name: str) -> Machine:
-        return look_up("machine", name, self._plane.map.machines)
-
-    @property
-    def machines(self) -> list[Machine]:
-        return list(self._plane.map.machines.values())
-
-    @property
-    def grippers(self) -> list[Gripper]:
-        return list(self._plane.map.grippers.values())
-
-    @property
-    def can_reject(self) -> bool:
-        return self._equipment.robot.can_reject
-
-    def pose(self, name: str) -> Pose:
-        return look_up("pose", name, self._plane.map.poses)
-
-    def part_at(self, place: Station | Nest | Gripper) -> Part | None:
-        """Return the part that the ledger has there. That is a record, not a proof."""
-        return self._ledger.at(_place(place).name)
-
-    def mark(self, part: Part, condition: Condition | str) -> None:
-        """Record that a part is now `raw`, `in_process`, `finished` or `suspect`."""
-        self._verbs.task()
-        wanted = look_up("part condition", condition, {str(c): c for c in Condition})
-        current = self._ledger.find(part.id)
-        if current is None:
-            raise ProgramError(f"part {part.id} has left the cell")
-        if current.condition is not wanted:
-            self._questions.mark(current, wanted)
-
-    @property
-    def memory(self) -> MutableMapping[str, Any]:
-        """JSON values that outlive the cycle and the service."""
-        return Memory(self._memory, self._verbs.task)
-
-    def phase(self, name: str) -> None:
-        """Name what the calling function is doing, for faults, the journal and the HMI."""
-        self._verbs.task().phases.name(str(name), sys._getframe(1))
-
-    @property
-    def robot_at(self) -> Pose | None:
-        """The pose that the robot says it stands at. After a stop it may have been jogged there."""
-        return self._equipment.robot.at
-
-    @property
-    def cycle(self) -> int:
-        """The number of this cycle, which counts on across restarts."""
-        return self._verbs.scheduler.cycle
-
-    @property
-    def finishing(self) -> bool:
-        """Whether somebody has asked the cell to stop after this cycle."""
-        return self._plane.packml.finishing
-
-    @property
-    def dry(self) -> bool:
-        """Whether this is a dry cycle: its parts are imaginary, and its outputs are real."""
-        return self._plane.mode.dry
 
     def save(self) -> Awaitable[None]:
         """Return when memory and the ledger are on disk: before an act that must not repeat."""
@@ -242,7 +161,7 @@ class Cell:
         """Move the robot to a taught pose. Into and out of a nest it moves straight."""
         robot = self._equipment.directed_robot()
         if not isinstance(pose, Pose | str):
-            raise ProgramError(f"expected a pose, such as station.approach, not {_named(pose)}")
+            raise ProgramError(f"expected a pose, such as station.approach, not {named(pose)}")
         target = self.pose(pose if isinstance(pose, str) else pose.name)
         move = robot.plan(target, tool, speed_pct, offset_mm, angle_deg)
         act = partial(self._handling.move, move=move)
@@ -265,19 +184,17 @@ class Cell:
         """Carry the gripper's part along the map's reject path, and drop it at the safe place."""
         if not isinstance(gripper, Gripper) or not self.can_reject:
             raise ProgramError('cell.reject takes a gripper, and needs "reject" in the map')
-        act = partial(
-            self._handling.reject_in_cycle, gripper=self._equipment.grippers[gripper.name]
-        )
+        act = partial(self._handling.reject_in_cycle, gripper=self._equipment.cups_of(gripper)[0])
         return Verb(self._verbs, self._action(f"reject what the {gripper.label} holds", act))
 
     def handover(
         self, source: Station | Nest | Gripper, *, to: Station | Nest | Gripper
     ) -> AbstractAsyncContextManager[Part]:
         """Pass a part between a nest and a gripper. Its owner changes when the block proves it."""
-        giver, taker = _place(source).name, _place(to).name
+        giver, taker = as_place(source), as_place(to)
         return Block(self._verbs, lambda task: self._handling.handover(task, giver, taker))
 
-    # For machines
+    # For machines and index tables
 
     def wait_for(self, machine: Machine) -> Awaitable[None]:
         """Return when it stands still. If it asks for attention, suspend the cell until it ends."""
@@ -298,6 +215,13 @@ class Cell:
         act = partial(self._machine(machine).start, number=program)
         return Verb(self._verbs, self._action(f"start the {machine.label}", act))
 
+    def index(self, table: Indexer) -> Awaitable[None]:
+        """Turn a table by one position, and return when its nests show the parts carried on."""
+        if not isinstance(table, Indexer):
+            raise ProgramError(f'expected cell.indexer("..."), not {named(table)}')
+        act = self._equipment.indexers[table.name].turn
+        return Verb(self._verbs, self._action(f"turn the {table.label}", act))
+
     # For piles, stacks and cameras
 
     def call(self, device: str, body: Any) -> Awaitable[Response]:
@@ -317,17 +241,6 @@ class Cell:
         """Journal what the program has found or decided, as JSON, and give it to the HMI."""
         self._verbs.task()
         self._services.show(str(topic), data)
-
-    def count(self, stack: Station | Nest) -> int:
-        """Return how many parts a stack has, by every handover since it was last recounted."""
-        return self._stack(stack).count
-
-    def recount(self, stack: Station | Nest, parts: int) -> None:
-        """Record how many parts a stack has, as when a full pallet has been taken away."""
-        self._verbs.task()
-        if isinstance(parts, bool) or not isinstance(parts, int) or parts < 0:
-            raise ProgramError(f"a stack has a whole number of parts, not {parts!r}")
-        self._stack(stack).recount(parts)
 
     def witness(self, seen: bool | None, reason: str = "") -> None:
         """Say whether the part lies on its pile or stack. If not, its handover ends unproved."""
@@ -393,19 +306,14 @@ class Cell:
     def _jaws(self, jaws: Jaws) -> JawsUnit:
         if not isinstance(jaws, Jaws):
             raise ProgramError(
-                f'expected cell.gripper("...") or a nest\'s clamp, not {_named(jaws)}'
+                f'expected cell.gripper("...") or a nest\'s clamp, not {named(jaws)}'
             )
-        return self._equipment.jaws[jaws.name]
+        return self._equipment.jaws[(jaws.cups[0] if isinstance(jaws, Gripper) else jaws).name]
 
     def _machine(self, machine: Machine) -> MachineUnit:
         if not isinstance(machine, Machine):
-            raise ProgramError(f'expected cell.machine("..."), not {_named(machine)}')
+            raise ProgramError(f'expected cell.machine("..."), not {named(machine)}')
         return self._equipment.machines[machine.name]
-
-    def _stack(self, stack: Station | Nest) -> StackUnit:
-        if not isinstance(unit := self._equipment.holders[_place(stack).name], StackUnit):
-            raise ProgramError(f"the {unit.label} is no stack, so its parts are not counted")
-        return unit
 
 
 def _needs_the_cell(function: Callable[..., object]) -> bool:
@@ -420,16 +328,3 @@ def _to_us(name: str, ms: float) -> int:
     if isinstance(ms, bool) or not isinstance(ms, int | float) or not 0 <= ms < math.inf:
         raise ProgramError(f"{name} takes a number of milliseconds from 0 up, not {ms!r}")
     return round(ms * 1000)
-
-
-def _place(place: Station | Nest | Gripper) -> Place:
-    if isinstance(place, Gripper):
-        return place
-    if isinstance(place, Station | Nest):
-        return place.nest()
-    raise ProgramError(f'expected cell.station("...") or cell.gripper("..."), not {_named(place)}')
-
-
-def _named(thing: object) -> str:
-    name = getattr(thing, "name", None)
-    return repr(thing) if name is None else f'{type(thing).__name__.lower()} "{name}"'

@@ -17,6 +17,8 @@ class Guards:
         self._known = {name for slot in equipment.slots.values() for name in slot.sensors}
         self._known |= {name for nest in plane.map.nests.values() for name, _ in nest.access}
         self._known |= {name for each in plane.map.machines.values() for name in each.inputs}
+        self._known |= {each.in_position for each in plane.map.indexers.values()}
+        self._known |= {nest.swap.present for nest in plane.map.nests.values() if nest.swap}
 
     def save(self, start: CycleStart) -> None:
         start.guards = self._inputs

@@ -1,6 +1,8 @@
 """Carries out a recovery, as a cycle of its own: watched, slow, journaled and replayable."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import and_
 
 from cellctl import ensures
 from cellctl.checks import Check, has_let_go, holding, is_open
@@ -40,46 +42,51 @@ class Procedures:
                 await unit.recover(task, command)
 
     async def _carry_on(self, task: Task) -> None:
-        if (handover := self._transfers.interrupted) and handover.tool_is_around_the_part:
-            await self._finish_with_the_jaws(task, handover)
+        interrupted = self._transfers.abandoned_handovers
+        if in_hand := [handover for handover in interrupted() if handover.tool_is_around_the_part]:
+            await self._finish_with_the_jaws(task, in_hand)
         await self._get_clear(task)
         # What cannot be proved stays uncertain, and becomes a question for the operator.
-        if (handover := self._transfers.interrupted) and handover.taker.is_sensed:
-            proved = await ensures.look(task, handover.taken())
-            if proved.passed and (handover := self._transfers.interrupted):
-                handover.conclude()
+        for handover in interrupted():
+            if handover.taker.is_sensed and (await ensures.look(task, handover.taken())).passed:
+                for same in interrupted():
+                    if same.part_id == handover.part_id:
+                        same.conclude()
 
     async def _clear_jaws(self, task: Task, gripper: GripperUnit, lost: int | None) -> None:
         if part := self._ledger.find(lost or 0):
             self._ledger.confirm(part, None, "written off")
-        await gripper.jaws.open(task, gripper.vacant())
-        if (
-            handover := self._transfers.interrupted
-        ):  # so that the audit can see a part that has stayed
+        others = [cup.vacant() for cup in gripper.sharers if cup is not gripper]
+        if all(map(task.image.proves, others)):  # or they keep the parts that they have
+            await gripper.jaws.open(task, reduce(and_, others, gripper.vacant()))
+        for handover in self._transfers.abandoned_handovers():  # so the audit sees what has stayed
             at_rest_us = handover.at_rest_us(self._transfers.abandoned_us)
             await ensures.look(task, handover.kept(), since_us=at_rest_us)
         await self._get_clear(task)
 
-    async def _finish_with_the_jaws(self, task: Task, handover: Handover) -> None:
-        """Go on in the handover's direction if the gripper has the part, and else just let go."""
-        nest, clamp, gripper = handover.nest, handover.nest.jaws, handover.gripper
+    async def _finish_with_the_jaws(self, task: Task, handovers: list[Handover]) -> None:
+        """Go on in their direction if the tool has every part, and else just let go."""
+        first, tool = handovers[0], handovers[0].gripper
         proves, slow_pct = task.image.proves, self._equipment.directed_robot().slow_pct
-        gripped = proves(gripper.occupied)
-        if (
-            handover.picking
-            and gripped
-            and lifting.safe_speed_pct(gripper.spec, nest.spec, slow_pct)
-        ):
-            if clamp and not proves(is_open(clamp.spec)):
-                await clamp.open(task, gripper.occupied)
+        gripped = [handover for handover in handovers if proves(handover.gripper.occupied)]
+        can_lift = lifting.safe_speed_pct(tool.spec, first.nest.spec, slow_pct)
+        goes_on = first.picking and gripped == handovers and can_lift
+        for handover in gripped:
+            if (clamp := handover.nest.jaws) is None:
+                continue
+            if goes_on and not proves(is_open(clamp.spec)):
+                await clamp.open(task, handover.gripper.occupied)
+            elif not (goes_on or proves(holding(clamp.spec))):
+                await clamp.switch(task, closing=True)
+        if goes_on:
             return
-        if gripped and clamp and not proves(holding(clamp.spec)):
-            await clamp.switch(task, closing=True)
-        if not proves(is_open(gripper.spec)):
-            proof = self._handling.proof_that_nothing_falls(gripper.jaws, handover)
-            await gripper.jaws.open(task, proof if gripped else has_let_go(gripper.spec))
-        if not handover.picking and proves(nest.occupied):
-            await task.ensure(has_let_go(gripper.spec) & nest.seated)
+        if not all(proves(is_open(cup.spec)) for cup in tool.jaws.gang):
+            proof = self._handling.proof_that_nothing_falls(tool.jaws, handovers)
+            empty = reduce(and_, (has_let_go(cup.spec) for cup in tool.jaws.gang))
+            await tool.jaws.open(task, proof if gripped else empty)
+        for handover in handovers:
+            if not handover.picking and proves(handover.nest.occupied):
+                await task.ensure(has_let_go(handover.gripper.spec) & handover.nest.seated)
 
     async def _get_clear(self, task: Task) -> None:
         if not (robot := self._equipment.directed_robot()).is_clear:

@@ -2,25 +2,30 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
+from typing import Any
 
 from cellctl.engine.commands.conditions import Conditions
 from cellctl.engine.commands.desk import Desk
 from cellctl.engine.control.packml import State
 from cellctl.engine.custody.answers import Answers, problem_off_the_map
 from cellctl.engine.custody.slot import Slot
+from cellctl.engine.equipment.unit import Question
 from cellctl.engine.io.image import Image
 from cellctl.engine.program.services import Services
 from cellctl.engine.status.faults import describe_fault
 from cellctl.engine.status.guidance import next_step
 from cellctl.engine.status.waiting import describe_tasks, restores, waiting_for
-from cellctl.model.commands import COMMANDS, Press
+from cellctl.model.commands import COMMANDS, Changeover, Press
 from cellctl.model.parts.part import Part
+from cellctl.model.settings.recipes import Setting
 from cellctl.model.signals import Signal
 from cellctl.model.status import (
     CellStatus,
+    Control,
     ForceStatus,
     PlaceStatus,
+    SettingStatus,
     ShelfStatus,
     Showing,
     SignalStatus,
@@ -39,7 +44,8 @@ def describe_cell(
         press.name: next((each.reason for each in desk.obstacles(press, conditions)), None)
         for press in _PRESSES
     }
-    places = [_place(conditions, slot) for slot in slots.values()]
+    asked = {question.place: question for question in conditions.equipment.questions()}
+    places = [_with(asked.get(name), _place(conditions, slot)) for name, slot in slots.items()]
     places += (_former_place(conditions.answers, p) for p in ledger.parts if p.owner not in slots)
     step = next_step(conditions, [answer for each in places for answer in each.answers], now_us)
     return CellStatus(
@@ -72,6 +78,13 @@ def describe_cell(
         tasks=describe_tasks(cycles),
         robot=robot.describe(),
         units=conditions.equipment.statuses(),
+        recipe=plane.map.recipe.name if plane.map.recipe else None,
+        recipes=_changeovers(conditions, desk),
+        settings=[
+            SettingStatus(value=value, **_limits(plane.map.settings[name]))
+            for name, value in conditions.equipment.production.settings.items()
+        ],
+        batch=ledger.batches.describe(ledger.parts)._asdict(),
         delivered=ledger.delivered,
         rejected=ledger.rejected,
         counted_since=ledger.counted_since,
@@ -81,6 +94,27 @@ def describe_cell(
             for topic, (event, at_us) in services.shown_at.items()
         },
     )
+
+
+def _changeovers(conditions: Conditions, desk: Desk) -> list[Control]:
+    controls = []
+    for name, recipe in conditions.plane.map.recipes.items():
+        command = Changeover(recipe=name)
+        refusal = next((each.reason for each in desk.obstacles(command, conditions)), None)
+        controls.append(Control(recipe.label, command.name, command.args, refusal))
+    return controls
+
+
+def _limits(setting: Setting) -> dict[str, Any]:
+    return {
+        each.name: getattr(setting, each.name) for each in fields(setting) if each.name != "default"
+    }
+
+
+def _with(question: Question | None, place: PlaceStatus) -> PlaceStatus:
+    if question is None:
+        return place
+    return replace(place, problem=question.text, answers=[*question.answers, *place.answers])
 
 
 def describe_signals(

@@ -7,6 +7,7 @@ from cellctl.model.commands import (
     COMMANDS,
     Acknowledge,
     CarryOn,
+    Changeover,
     Clear,
     Recovery,
     Reject,
@@ -32,6 +33,12 @@ def next_step(conditions: Conditions, answers: list[Answer], now_us: int) -> Nex
         return None
     if plane.packml.allows("clear"):
         return _press(Answer("Clear", Clear.name, {}))
+    if plane.map.recipes and plane.map.recipe is None:
+        choices = [
+            Answer(f"The cell is set up for {each.label}", Changeover.name, {"recipe": name})
+            for name, each in plane.map.recipes.items()
+        ]
+        return NextStep(StepKind.ANSWER, "Choose the recipe", choices)
     if obstacles := conditions.to_move:
         can_reset = not plane.mode.manual and any(map(conditions.is_reset_by_a_press, plane.alarms))
         if can_reset and all(each.passing for each in obstacles):

@@ -52,9 +52,8 @@ def describe_controls(conditions: Conditions, desk: Desk) -> ManualStatus:
         ],
         moves=[button(label, command) for label, command in _moves(plane.map)],
         jaws=[
-            button(f"{verb} the {holder.jaws.label}", command)
-            for name, holder in conditions.equipment.holders.items()
-            if holder.jaws
+            button(f"{verb} the {label}", command)
+            for name, label in _jaws(plane.map)
             for verb, command in (("Close", Grip(place=name)), ("Open", Release(place=name)))
         ],
         machines=[
@@ -65,19 +64,25 @@ def describe_controls(conditions: Conditions, desk: Desk) -> ManualStatus:
         outputs={
             name: output_buttons(name)
             for name in plane.map.free_outputs
-            if name not in plane.map.machines_by_output
+            if name not in plane.map.ruled_outputs
         },
         forceable=list(plane.map.forceable),
         force_refusal=force_refusal(plane),
     )
 
 
+def _jaws(cellmap: CellMap) -> Iterator[tuple[str, str]]:
+    """Yield the place and the label of each clamp and tool. One cup stands for its tool."""
+    yield from ((name, nest.clamp.label) for name, nest in cellmap.nests.items() if nest.clamp)
+    yield from ((tool.cups[0].name, tool.label) for tool in cellmap.tools.values())
+
+
 def _moves(cellmap: CellMap) -> Iterator[tuple[str, MoveTo]]:
     """Offer each pose, and a nest's poses once for each of several grippers."""
-    at_nests = {pose for nest in cellmap.nests.values() for pose in nest.poses}
+    at_nests = {pose for nest in cellmap.nests.values() for pose in nest.all_poses}
     for name, pose in cellmap.poses.items():
-        if pose in at_nests and len(cellmap.grippers) > 1:
-            for gripper in cellmap.grippers.values():
+        if pose in at_nests and len(cellmap.tools) > 1:
+            for gripper in cellmap.tools.values():
                 yield f"{name}, {gripper.label}", MoveTo(pose=name, gripper=gripper.name)
         else:
             yield name, MoveTo(pose=name)

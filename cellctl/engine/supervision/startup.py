@@ -2,11 +2,13 @@
 
 from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.custody.questions import Questions
+from cellctl.engine.custody.records import Records
 from cellctl.engine.equipment.units import Equipment
 from cellctl.engine.handling.transfers import Transfers
 from cellctl.model.cellmap import CellMap
 from cellctl.model.checks.verdicts import Cause
 from cellctl.model.faults import Finding
+from cellctl.model.parts.condition import Condition
 from cellctl.model.signals import show
 from cellctl.model.steps.events import Kind, Restored
 from cellctl.model.steps.start import CycleStart, OpenFault
@@ -22,6 +24,7 @@ def first_start(cellmap: CellMap, restored: Restored) -> CycleStart:
         stale=dict.fromkeys(cellmap.scanned, "not read yet"),
         parts=list(restored.parts),
         memory=restored.memory,
+        kept=restored.kept,
         guards=restored.guards,
         # A cause that is still there is raised anew.
         faults=[OpenFault(fault, True, user) for fault, user in restored.faults],
@@ -35,12 +38,14 @@ class Startup:
         equipment: Equipment,
         transfers: Transfers,
         questions: Questions,
+        records: Records,
         restored: Restored,
     ) -> None:
         self._plane = plane
         self._equipment = equipment
         self._transfers = transfers
         self._questions = questions
+        self._records = records
         self._restored: Restored | None = restored
         outputs = (s for s in plane.map.signals.values() if s.is_output and s.on_stop is not None)
         self._unchecked = dict.fromkeys(signal.device for signal in outputs)
@@ -62,12 +67,16 @@ class Startup:
             [s._replace(until_us=now_us + s.until_us) for s in restored.shelved]
         )
         self._transfers.abandon((), "the service ended during the handover")
-        if restored.may_be_old and (restored.parts or restored.memory):
+        if restored.may_be_old and (restored.parts or restored.memory or restored.kept):
             plane.alarms.raise_fault(Cause("journal_restored", ""))
             self._questions.ask("the journal may be a restored copy")
         self._questions.ask("its place has other sensors in this map", restored.rewired)
+        sound = {part.id for part in restored.parts if part.condition is not Condition.SUSPECT}
+        self._records.report(each for each in restored.duplicates if each.part in sound)
         for unit in self._equipment.units:
             unit.on_boot()
+            if restored.may_be_old or unit.name in restored.rewired:
+                unit.distrust("what cellctl knew of it may be out of date")
 
     def finish_the_stop(self) -> bool:
         """Give outputs the `on_stop` levels that a kill kept from them. Say if all have them."""

@@ -156,6 +156,9 @@ class Task:
         await self.fault(cause, findings)
         raise CycleEnded
 
+    def finish(self) -> None:
+        self._control.finish()
+
     def come_to(self, line: str) -> None:
         self.line = line
 
@@ -228,9 +231,9 @@ class Task:
             await self.pause(f"{duration_us / 1000:g} ms to pass")
         agenda.acted(end_us)
 
-    async def until_logged(self) -> None:
-        """Return when every event so far is on disk, and hold the cell while that cannot be."""
-        event = self.plane.agenda.last_event
+    async def until_logged(self, event: int | None = None) -> None:
+        """Return when an event, or all so far, are on disk. Hold the cell while that cannot be."""
+        event = self.plane.agenda.last_event if event is None else event
         while not self.plane.agenda.is_logged(event):
             if self.plane.alarms.journal_has_failed:
                 self._control.hold()

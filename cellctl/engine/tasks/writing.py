@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cellctl import ensures
-from cellctl.checks import Check
+from cellctl.checks import Check, equals
 from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.io.outputs import Ticket
 from cellctl.engine.tasks.task import Task
@@ -36,6 +36,14 @@ async def set_output(task: Task, name: str, value: Value, proofs: Sequence[Check
         if taken and not (is_level and task.plane.packml.hold_id != hold_id):
             break
     task.plane.outputs.remember(name, raw)
+
+
+async def set_and_prove(task: Task, name: str, level: bool) -> None:
+    """Set a bit that the engine looks after, and return when it has read back."""
+    raw = task.plane.map.signals[name].to_raw(level)
+    while not await attempt(task, {name: raw}, repeatable=True):
+        pass
+    await task.ensure(equals(name, level))
 
 
 async def prepare_pulse(task: Task, name: str) -> Signal:
@@ -145,8 +153,9 @@ def free_output(cellmap: CellMap, name: str) -> Signal:
         raise ProgramError(f'"{name}" belongs to the robot handshake: use cell.move')
     if name in cellmap.beats:
         raise ProgramError(f'"{name}" is the heartbeat, which the engine writes')
-    assert name in cellmap.lamps  # the last kind that is driven
-    raise ProgramError(f'"{name}" belongs to the stack light, which the engine drives')
+    trays = (nest for nest in cellmap.nests.values() if nest.swap and name in nest.swap.outputs)
+    owner = next((tray.label for tray in trays), "stack light")
+    raise ProgramError(f'"{name}" belongs to the {owner}, which the engine drives')
 
 
 def to_raw(signal: Signal, value: Value) -> Value:

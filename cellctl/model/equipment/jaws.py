@@ -83,10 +83,17 @@ class Jaws:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Gripper(Jaws):
-    """Jaws, or a suction cup, on the robot."""
+    """Jaws, or a suction cup, on the robot. Or a tool that has several of those."""
 
     tool: int = 1  # the robot's tool frame
     margin: Margin | None = None
     fingers: Fingers | None = None
+    members: tuple["Gripper", ...] = ()  # of a tool with several, which has no sensors itself
+    gang: tuple[str, ...] = ()  # of one of those: all of them, which open and close together
 
     __hash__ = Jaws.__hash__
+
+    @property
+    def cups(self) -> tuple["Gripper", ...]:
+        """What holds one part each: the cups of a tool that has several, and else itself."""
+        return self.members or (self,)

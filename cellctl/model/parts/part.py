@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from types import MappingProxyType
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from cellctl.model.parts.condition import Condition
+from cellctl.model.signals import Value
 
 DELIVERED = "left the cell"  # the reason, by which a journal counts them
 EXCEPTION_ROUTE = "exception route"  # owns every rejected part; no place can have this name
-
-Datum: TypeAlias = bool | int | float | str
 
 
 class Change(StrEnum):
@@ -50,10 +49,10 @@ class Part:
     components: tuple[int, ...] = ()  # the parts that have been joined to it
     joined_to: int = 0  # the part of which it has become a component
     serial: str = ""
-    readings: tuple[tuple[str, Datum], ...] = ()  # `data`, in a form that cannot be changed
+    readings: tuple[tuple[str, Value], ...] = ()  # `data`, in a form that cannot be changed
 
     @property
-    def data(self) -> Mapping[str, Datum]:
+    def data(self) -> Mapping[str, Value]:
         """What `cell.record` has kept with it, apart from its serial number."""
         return MappingProxyType(dict(self.readings))
 
@@ -69,7 +68,8 @@ class Part:
         values = {name: data[name] for name in _FIELDS if name in data}
         values |= {name: tuple(data.get(name, ())) for name in _LISTS}
         values["readings"] = tuple(map(tuple, data.get("readings", ())))
-        return cls(**values | {"condition": Condition(data["condition"])})
+        values["condition"] = Condition(data["condition"])
+        return cls(**values)
 
 
 _FIELDS = [each.name for each in fields(Part)]

@@ -9,6 +9,7 @@ VERSION = 1
 LAST_NUMBER = 999  # jobs are numbered from 1 to this, and then from 1 again
 MAX_POSE = 32767
 MAX_TOOL = 99
+MAX_OFFSET_MM = 3276.7
 
 
 class Register(StrEnum):

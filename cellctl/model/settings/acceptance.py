@@ -18,3 +18,8 @@ class Acceptance:
     dependencies: tuple[str, ...] = ()  # what is still open
     hazards: tuple[str, ...] = ()
     accept: Mapping[str, str] = field(default_factory=dict)  # why a miss is accepted, by its id
+
+    def reason_for(self, scenario_id: str) -> str:
+        """Return why a miss is accepted, by its own id or as `FAILURE@*` at any step."""
+        failure, at, _ = scenario_id.partition("@")
+        return self.accept.get(scenario_id) or self.accept.get(f"{failure}{at}*", "")

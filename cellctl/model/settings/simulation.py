@@ -39,6 +39,9 @@ class FailureKind(StrEnum):
     MACHINE_ALARM = "machine_alarm", "machine"  # it breaks off any cycle, and shows its alarm
     MACHINE_HANG = "machine_hang", "machine"  # its cycle, or the next, does not end
     TOOL_WORN = "tool_worn", "machine"  # it asks for attention
+    EARLY_SWAP = "early_swap", "tray"  # somebody swaps a drawer that the robot has not finished
+    PEEK = "peek", "tray"  # somebody pulls a drawer out, and pushes it in again as it was
+    TABLE_JAM = "table_jam", "indexer"  # its turn, or the next, stops half way
     ROBOT_FAULT = "robot_fault", "robot"
     ROBOT_SILENT = "robot_silent", "robot"  # the job dispatcher stops
     PENDANT_ON = "pendant_on", "robot"
@@ -106,6 +109,7 @@ class Simulation:
     catch_mm: float = 1  # how far off the part a grip still takes it; three times that, opened wide
     arrive_ms: int = 500  # from the robot's leaving an emptied nest to the next part
     leave_ms: int = 500  # from the robot's leaving a loaded nest to the part's going
+    swap_ms: int = 5000  # for which a drawer is out
     parts: tuple[str, ...] = ()  # nests that start with a part, besides those that are fed
     inputs: Mapping[str, Value] = field(default_factory=dict)  # logical starting values
     follow: Mapping[str, Follower] = field(default_factory=dict)  # by input

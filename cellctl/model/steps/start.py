@@ -68,6 +68,7 @@ class CycleStart:
     last_write: int = 0
     last_call: int = 0
     last_hold: int = 0
+    last_serial_event: int = 0
     # Readings taken before these times prove nothing
     resumed_us: int = 0
     acted_us: int = 0

@@ -99,7 +99,7 @@ def _with_figures(cellmap: CellMap, figures: Figures) -> CellMap:
 
     return replace(
         cellmap,
-        grippers={gripper.name: replace(gripper, margin=margin, travel_ms=travel_ms)},
+        tools={gripper.name: replace(gripper, margin=margin, travel_ms=travel_ms)},
         stations={
             name: replace(station, nests={key: timed(n) for key, n in station.nests.items()})
             for name, station in cellmap.stations.items()

@@ -44,10 +44,12 @@ def _target(cellmap: CellMap, failure: Failure) -> str:
     match _TARGETS.get(failure.kind):
         case "input" if name in cellmap.signals:
             return cellmap.signals[name].label or name
-        case "nest" if name in cellmap.nests:
+        case "nest" | "tray" if name in cellmap.nests:
             return cellmap.nests[name].label
         case "gripper" | "jaws" if name in cellmap.jaws:
             return cellmap.jaws[name].label
+        case "indexer" if name in cellmap.indexers:
+            return cellmap.indexers[name].label
         case "robot":
             return "robot"
         case _:

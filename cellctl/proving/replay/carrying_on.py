@@ -7,6 +7,7 @@ from cellctl.model.signals import Value
 from cellctl.model.status import PlaceStatus
 from cellctl.model.steps.events import Kind
 from cellctl.model.steps.frames import Step
+from cellctl.proving.attendant import leave_as_kept
 from cellctl.proving.bench import Bench
 from cellctl.proving.narration import decisions, edges
 from cellctl.proving.replay.comparing import Replay
@@ -30,6 +31,7 @@ class CarryingOn(Bench):
         for place in places:
             if place.count is not None:
                 self.world.restack(place.name, place.count)
+        leave_as_kept(self.world, self._map, replay.engine.kept())
         self.world.adopt(_last_readings(replay), _jaws(places))
         self._wire = SimWire(self._map, self.world, self._scanner)
         self._wire.send(list(replay.unanswered.values()))

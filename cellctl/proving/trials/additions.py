@@ -25,7 +25,7 @@ _SECOND_OPINION = ("beam", "finger")
 
 
 class Addition(NamedTuple):
-    kind: str  # nest, gripper, machine or door of machine
+    kind: str  # nest, gripper, machine, door of machine or swap of tray
     name: str
     key: str
 
@@ -40,6 +40,9 @@ def additions(cellmap: CellMap, failure: Failure) -> Iterator[Addition]:
             if kind in (_K.DOUBLED, _K.TILTED) and not (nest.parts_leave or nest.operation):
                 for gripper in cellmap.grippers.values():
                     yield from _of_jaws(gripper, ("position",))
+        case "tray":
+            lacking = (k for k in ("lock", "confirm") if not getattr(cellmap.nests[name].swap, k))
+            yield from (Addition("swap of tray", name, key) for key in lacking)
         case "gripper" | "jaws":
             yield from _of_jaws(cellmap.jaws[name], _OF_JAWS.get(kind, _SECOND_OPINION))
         case "machine" if kind == _K.MACHINE_ALARM:

@@ -26,6 +26,7 @@ Trace = list[tuple[int, Value]]  # an input's true values, each with when it beg
 
 @dataclass(frozen=True, slots=True)
 class GoodRun:
+    recipe: str | None
     steps: list[TrialStep]
     moments: dict[int, tuple[int, int]]  # by step: the engine's steps until then, and the time
     period_us: int  # after which the program repeats itself
@@ -42,17 +43,27 @@ class GoodRun:
     proofs: dict[str, int]
     situations: frozenset[Hashable]  # at each of its actions; none if they cannot be compared
 
+    def step(self, number: int) -> TrialStep:
+        return self.steps[number - self.steps[0].number]
+
 
 def value_at(trace: Trace, when_us: int) -> Value:
     return next((value for since_us, value in reversed(trace) if since_us <= when_us), trace[0][1])
 
 
-def observe(cellmap: CellMap, program: Program | None, seed: int) -> GoodRun:
+def observe(
+    cellmap: CellMap,
+    program: Program | None,
+    seed: int,
+    recipe: str | None = None,
+    first_step: int = 1,
+) -> GoodRun:
     """Raise InputError if the program cannot even run its good cycles."""
     if cellmap.robot_led:
         raise InputError("This robot's sequence is on its pendant, where a trial cannot run it.")
-    bench = JudgedBench(cellmap, program, seed)
+    bench = JudgedBench(cellmap, program, seed, recipe)
     world, registers = bench.world, ("robot.", *(f"{name}." for name in cellmap.signatures))
+    is_hooked = world.is_hooked
     traces: dict[str, Trace] = {}
     chances: dict[tuple[FailureKind, str], list[int]] = defaultdict(list)
 
@@ -67,7 +78,7 @@ def observe(cellmap: CellMap, program: Program | None, seed: int) -> GoodRun:
     situations: set[Hashable] = set()
     bench.on_action = lambda: situations.add(bench.situation())
     ends, (first, period) = _run(bench, cellmap.acceptance.cycles, traces)
-    if bulk := any(nest.holds is not Holds.ONE for nest in cellmap.nests.values()):
+    if bulk := any(nest.holds in (Holds.PILE, Holds.STACK) for nest in cellmap.nests.values()):
         # A pile never repeats, and a stack only after hundreds of cycles. So one cycle stands for
         # a repeat, and it comes late enough for a stack to have something to lose.
         first, period = min(_BULK_LEAD_IN, (len(ends) - 1) // 2), 1
@@ -83,19 +94,24 @@ def observe(cellmap: CellMap, program: Program | None, seed: int) -> GoodRun:
     moves = {action.removeprefix("move to ") for _, _, action in bench.actions}
     poses = list(cellmap.robot.poses) if cellmap.robot else []
     return GoodRun(
-        steps=_named([label for label, _ in ordered]),
+        recipe=recipe,
+        steps=_named([label for label, _ in ordered], recipe or "", first_step),
         # What a hook or a pile keeps to itself is no part of a situation.
-        situations=frozenset(() if bulk or cellmap.sim.hook else situations),
+        situations=frozenset(() if bulk or is_hooked else situations),
         moments={
             n: (count, bench.steps[count - 1].frame.now_us)
-            for n, (_, count) in enumerate(ordered, start=1)
+            for n, (_, count) in enumerate(ordered, start=first_step)
         },
         period_us=period_us,
         end_us=bench.now_us,
         delivers=bool(bench.deliveries_us),
         longest_gap_us=max(later - earlier for earlier, later in pairwise(deliveries_us)),
         actuators=[name for name in outputs if name in written and world.drives_something(name)],
-        unvisited=[name for name, nest in cellmap.nests.items() if nest.pick.name not in moves],
+        unvisited=[
+            name
+            for name, nest in cellmap.nests.items()
+            if nest.poses and nest.pick.name not in moves
+        ],
         unreached=[f"pose {name}" for name in poses if name not in moves and name != world.home]
         + [f"output {name}" for name in outputs if name not in written],
         traces=traces,
@@ -125,15 +141,15 @@ def _choose(
     return chosen
 
 
-def _named(labels: list[tuple[str, str, int, str]]) -> list[TrialStep]:
+def _named(labels: list[tuple[str, str, int, str]], recipe: str, first: int) -> list[TrialStep]:
     """Name each step by what it is, and never by how many others come before it."""
     steps, taken = [], Counter[str]()
-    for number, (where, action, _, job) in enumerate(labels, start=1):
+    for number, (where, action, _, job) in enumerate(labels, start=first):
         words = [*dict.fromkeys([job, *re.split(r", | \+ ", where)]), action]
         name = ".".join(re.sub(r"\W+", "_", each).strip("_").lower() for each in words if each)
         taken[name] += 1
         suffix = f".{taken[name]}" if taken[name] > 1 else ""
-        steps.append(TrialStep(number, where, action, name + suffix))
+        steps.append(TrialStep(number, where, action, name + suffix, recipe))
     return steps
 
 
@@ -142,6 +158,7 @@ def _run(
 ) -> tuple[list[tuple[int, int]], tuple[int, int]]:
     """Return the actions and time at each cycle's end, and where and how the cycles repeat."""
     labels: list[list[tuple[str, str]]] = []
+    under = f" of {bench.world.recipe}" if bench.world.recipe else ""
     try:
         bench.start()
         ends = [(0, bench.now_us)]
@@ -153,10 +170,10 @@ def _run(
         blamed = {finding.signal for fault in bench.faults for finding in fault.findings} or traces
         still = ", ".join(n for n, trace in traces.items() if len(trace) == 1 and n in blamed)
         hint = f"\nThese inputs never changed, so the sim section may need to model them: {still}"
-        raise InputError(f"The good cycle fails: {error}{hint if still else ''}") from None
+        raise InputError(f"The good cycle{under} fails: {error}{hint if still else ''}") from None
     if bench.harms:
         harms = "; ".join(text for _, text in bench.harms.values())
-        raise InputError(f"The good cycle does harm with nothing wrong: {harms}.")
+        raise InputError(f"The good cycle{under} does harm with nothing wrong: {harms}.")
     return ends, _repeat(labels)
 
 

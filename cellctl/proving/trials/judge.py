@@ -8,6 +8,7 @@ from dataclasses import replace
 from cellctl.engine import Program
 from cellctl.model.cellmap import CellMap
 from cellctl.model.equipment import Holds
+from cellctl.model.kept import TrayLoad, indexer_key, tray_key
 from cellctl.model.parts.part import Change, Part
 from cellctl.model.robot.handshake import Register
 from cellctl.model.signals import show
@@ -17,9 +18,25 @@ from cellctl.proving.bench import Bench
 from cellctl.proving.trials.results import Harm
 from cellctl.recording import Picture
 
+_CLAIMS = {"raw": "raw", "empty": "empty", "finished": "finished", "suspect": "finished"}
+
+
+def _anonymous(part: Part) -> Part:
+    return replace(
+        part,
+        id=0,
+        batch=0,
+        origin=part.origin.partition(".")[0],
+        components=(),
+        serial="known" * bool(part.serial),
+        readings=tuple((name, 0) for name in part.data),
+    )
+
 
 class JudgedBench(Bench):
-    def __init__(self, cellmap: CellMap, program: Program | None, seed: int) -> None:
+    def __init__(
+        self, cellmap: CellMap, program: Program | None, seed: int, recipe: str | None = None
+    ) -> None:
         self.actions: list[tuple[int, str, str]] = []  # count of steps so far, where, what
         self.acted_us = 0
         self.deliveries_us: list[int] = []
@@ -32,6 +49,7 @@ class JudgedBench(Bench):
         self._picture = Picture()
         self._miscounted: set[str] = set()  # stacks, at their latest proved handover
         self._pose = ""
+        self._is_restarting = False
         self._history = 0  # a hash of every write and event so far, with its time
         self._damage = self._spilled = 0
         # The engine sets `robot_clear` as part of a move.
@@ -43,7 +61,7 @@ class JudgedBench(Bench):
         self.stale_us = 1000 * max(
             (device.stale_ms for device in cellmap.devices.values()), default=0
         )
-        super().__init__(cellmap, program, seed=seed)
+        super().__init__(cellmap, program, seed=seed, recipe=recipe)
         self.steps, self.scan_us = self._steps, self._scan_us
 
     @property
@@ -57,7 +75,7 @@ class JudgedBench(Bench):
 
     @property
     def state(self) -> str:
-        return self._scanner.engine.state
+        return "execute" if self._is_restarting else self._scanner.engine.state
 
     def run_to_step(self, count: int) -> None:
         """Run until the engine has taken that many steps in all."""
@@ -66,6 +84,10 @@ class JudgedBench(Bench):
     def _turn(self, now_us: int) -> None:
         super()._turn(now_us)
         mechanics = self.world.mechanics
+        if self._picture.state == "complete" and not self._is_restarting:  # a batch has ended
+            self._is_restarting = True
+            for name in ("reset", "start"):
+                self._send(name, "bench", {})
         if self.state == "suspended":  # the program has finished its proofs, wherever it stands
             mechanics.run_flows(beside_the_robot=True)
         if len(mechanics.damage) > self._damage:
@@ -88,6 +110,8 @@ class JudgedBench(Bench):
             self._picture.follow(kind, data)
             if before and data["change"] == Change.HANDED_OVER:
                 self._check_handover(before, data["owner"])
+            elif kind is Kind.COMMAND and data["name"] == "start":
+                self._is_restarting = False
             elif kind is Kind.FAULT_RAISED:
                 self.fault_times_us.append(self._now_us)
             elif kind is Kind.CYCLE_ENDED and data["outcome"] == "completed":
@@ -95,7 +119,10 @@ class JudgedBench(Bench):
             elif kind is Kind.PHASE and data["phase"] == "recover":
                 self.retries_us.append(self._now_us)
             elif kind is Kind.INTENT:
-                label = self._map.jaws[data["jaws"]].label
+                tools = (
+                    each for each in self._map.tools.values() if each.cups[0].name == data["jaws"]
+                )
+                label = next(tools, self._map.jaws[data["jaws"]]).label
                 self._act(
                     f"{'close' if data['action'] == 'grip' else 'open'} the {label}{self._pose}"
                 )
@@ -115,20 +142,36 @@ class JudgedBench(Bench):
         self.on_action()
 
     def situation(self) -> Hashable:
-        """Return all that decides how the run goes on, but for the clock and the parts' numbers."""
-        parts = frozenset(replace(part, id=0) for part in self._picture.parts.values())
-        memory = json.dumps(self._picture.memory, sort_keys=True)
-        return self._scanner.engine.situation(), parts, memory, self.world.situation()
+        """Return all that decides how the run goes on, but for the clock and what only counts on.
+
+        That is the parts' numbers and values, the batch's count, and which pocket is next.
+        """
+        parts = frozenset(map(_anonymous, self._picture.parts.values()))
+        memory, kept = json.dumps(self._picture.memory, sort_keys=True), self._picture.kept
+        trays = (TrayLoad(**kept.get(tray_key(name), {})) for name in self.world.drawers)
+        doubts = tuple((each.question, each.misses, "?" in each.pockets) for each in trays)
+        return self._scanner.engine.situation(), parts, memory, doubts, self.world.situation()
 
     def exact_state(self) -> Hashable:
         """Return the situation with the clock, the run's whole past, and what is due next."""
         readings = self._scanner.engine.readings(), *self._steps[-1].frame.fresh_as_of.items()
-        return self._now_us, self._history, self.situation(), readings, self.world.timetable
+        pockets = tuple(tuple(self.world.pockets(name)) for name in self.world.drawers)
+        return (
+            self._now_us,
+            self._history,
+            self.situation(),
+            readings,
+            self.world.timetable,
+            pockets,
+        )
 
     def _check_handover(self, before: Part, taker: str) -> None:
         self._check_stacks({before.owner, taker})
         nest = self._map.nests.get(taker)
-        if not (self.world.has_part(taker) or (nest and nest.holds is not Holds.ONE)):
+        is_there = self.world.has_part(taker)
+        if nest and nest.holds is not Holds.ONE:  # a stack has been judged by its count
+            is_there = not nest.parts_leave or self.world.mechanics.nests[taker].has_had_a_part
+        if not is_there:
             label = self._map.places[taker].label
             self.note(Harm.WRONG_LEDGER, f"a part was booked to the empty {label}")
         elif nest and nest.parts_leave:
@@ -156,13 +199,22 @@ class JudgedBench(Bench):
         """Note each place at which the ledger is sure, and wrong."""
         parts, world = self._picture.parts.values(), self.world
         unsure = {name for p in parts if p.uncertain or p.toward for name in (p.owner, p.toward)}
+        for name, table in self._map.indexers.items():
+            if self._picture.kept.get(indexer_key(name)):
+                unsure |= {nest.name for nest in (*table.nests, *table.riders)}
+        unsure |= {name for name, nest in self._map.nests.items() if nest.joins in unsure - {None}}
         carried = {world.serial(name) for name in self._map.grippers}
         for name in places:
             nest, booked = self._map.nests.get(name), any(part.owner == name for part in parts)
             if nest and nest.holds is not Holds.ONE:
                 if name in world.counts.keys() - unsure and (wrong := self._miscount(name)):
                     self.note(Harm.WRONG_LEDGER, wrong)
+                if name in world.drawers and (wrong := self._wrong_pocket(name)):
+                    self.note(Harm.WRONG_LEDGER, wrong)
                 continue
+            if nest and nest.joins:
+                under = self._picture.part_at(nest.joins)
+                booked |= under is not None and nest.operation in under.operations
             # A feeder or a conveyor changes its nest by right; a load has its part in two places.
             exempt = nest and (nest.parts_arrive or nest.parts_leave)
             if nest and world.has_part(name) and world.serial(name) in carried:
@@ -177,6 +229,23 @@ class JudgedBench(Bench):
                     "is empty, though booked as full" if booked else "has a part that is unbooked"
                 )
                 self.note(Harm.WRONG_LEDGER, f"the {label} {truth}")
+
+    def _wrong_pocket(self, name: str) -> str | None:
+        """A pocket that a hand has changed is left out, since nothing could show that."""
+        load, tray = (
+            TrayLoad(**self._picture.kept[tray_key(name)]),
+            self.world.mechanics.trays[name],
+        )
+        is_unseen = self.world.drawers[name].is_out or load.spent  # its swap may not be known yet
+        if load.question or is_unseen:
+            return None
+        for index, (state, truth) in enumerate(zip(load.states, tray.pockets, strict=True)):
+            claim = _CLAIMS.get(state, truth)
+            if claim != truth and index not in tray.meddled_with:
+                return (
+                    f"pocket {index + 1} of the {tray.spec.label} is {truth}, but booked as {state}"
+                )
+        return None
 
     @property
     def doubts_a_part(self) -> bool:

@@ -24,9 +24,11 @@ class Played:
     sign: Sign | None = None  # the first input that showed something wrong before the harm
 
 
-def up_to(cellmap: CellMap, program: Program | None, seed: int, count: int) -> JudgedBench:
+def up_to(
+    cellmap: CellMap, program: Program | None, seed: int, count: int, recipe: str | None = None
+) -> JudgedBench:
     """Return a bench that has taken that many steps of the good run."""
-    bench = JudgedBench(cellmap, program, seed)
+    bench = JudgedBench(cellmap, program, seed, recipe)
     bench.start()
     bench.run_to_step(count)
     return bench

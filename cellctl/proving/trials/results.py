@@ -35,6 +35,7 @@ class TrialStep:
     where: str  # load, descend
     action: str  # move to left_at
     name: str = ""  # load.descend.move_to_left_at, which an edit elsewhere does not change
+    recipe: str = ""  # under which it is tried, if the map has any
 
 
 @dataclass(frozen=True, slots=True)

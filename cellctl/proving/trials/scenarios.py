@@ -36,6 +36,9 @@ _WORDS = {
     _K.MACHINE_ALARM: "the {} breaking off with an alarm",
     _K.MACHINE_HANG: "the {} never ending its cycle",
     _K.TOOL_WORN: "the {} asking for attention",
+    _K.EARLY_SWAP: "the {} swapped early",
+    _K.PEEK: "the {} pulled out and pushed in again",
+    _K.TABLE_JAM: "the {} jamming in mid-turn",
     _K.ROBOT_FAULT: "a robot fault",
     _K.ROBOT_SILENT: "the robot's dispatcher stopped",
     _K.PENDANT_ON: "the teach pendant turned on",
@@ -72,20 +75,34 @@ def _possible(cellmap: CellMap, good: GoodRun) -> Iterator[tuple[FailureKind, st
         is_bit = isinstance(trace[-1][1], bool)
         kinds = (_K.STUCK_ON, _K.STUCK_OFF, _K.CHATTER) if is_bit else (_K.STUCK,)
         yield from ((kind, name, cellmap.signals[name].label or name) for kind in kinds)
+    yield from _of_equipment(cellmap)
+    yield from ((_K.DEAD_OUTPUT, name, name) for name in good.actuators)
+    yield from _of_machines(cellmap)
+    yield from _of_devices(cellmap)
+
+
+def _of_equipment(cellmap: CellMap) -> Iterator[tuple[FailureKind, str, str]]:
     for name, nest in cellmap.nests.items():
         upsets = (_K.PART_MISSING, _K.STRAY_PART, _K.DOUBLED, _K.TILTED, _K.MISSEAT)
         yield from ((kind, name, nest.label) for kind in upsets if can_befall(kind, nest))
+        yield from ((kind, name, nest.label) for kind in (_K.EARLY_SWAP, _K.PEEK) if nest.swap)
     for name, gripper in cellmap.grippers.items():
         for kind in (_K.MISSED_GRIP, _K.SLIP, _K.SHIFT, _K.DROP, _K.STICK):
             yield kind, name, gripper.label
         if gripper.vacuum:
             yield _K.FALSE_GRIP, name, gripper.label
     yield from ((_K.JAM, name, jaws.label) for name, jaws in cellmap.jaws.items())
-    yield from ((_K.DEAD_OUTPUT, name, name) for name in good.actuators)
+
+
+def _of_machines(cellmap: CellMap) -> Iterator[tuple[FailureKind, str, str]]:
+    yield from ((_K.TABLE_JAM, name, table.label) for name, table in cellmap.indexers.items())
     for name, machine in cellmap.machines.items():
         yield from ((kind, name, machine.label) for kind in (_K.MACHINE_ALARM, _K.MACHINE_HANG))
         if machine.attention:
             yield _K.TOOL_WORN, name, machine.label
+
+
+def _of_devices(cellmap: CellMap) -> Iterator[tuple[FailureKind, str, str]]:
     if cellmap.robot:
         yield from ((kind, "", "") for kind in (_K.ROBOT_FAULT, _K.ROBOT_SILENT))
     if cellmap.uop.tp_enabled:
@@ -99,11 +116,36 @@ def _possible(cellmap: CellMap, good: GoodRun) -> Iterator[tuple[FailureKind, st
 
 def at_step(step: TrialStep, *failures: Failure) -> Scenario:
     names = "+".join(f"{failure.kind}:{failure.target}".rstrip(":") for failure in failures)
-    return Scenario(f"{names}@{step.name}", step.number, tuple((0, each) for each in failures))
+    under = f"/{step.recipe}" if step.recipe else ""
+    return Scenario(
+        f"{names}@{step.name}{under}", step.number, tuple((0, each) for each in failures)
+    )
 
 
 def every_single(cellmap: CellMap, good: GoodRun) -> list[Scenario]:
     return [at_step(step, failure) for failure in failures_of(cellmap, good) for step in good.steps]
+
+
+def singles_that_differ(cellmap: CellMap, good: GoodRun, first: GoodRun) -> list[Scenario]:
+    """Return those of a later recipe that the first recipe's say nothing about.
+
+    They are every failure at a step that the first lacks, and at every step, a power cut and each
+    failure of the equipment that either recipe changes.
+    """
+    changed, known = set[str](), {step.name for step in first.steps}
+    one, other = cellmap.under(first.recipe), cellmap.under(good.recipe)
+    for name, place in other.places.items():
+        if place != one.places[name]:
+            changed |= {name, *place.sensors}
+    for name, machine in other.machines.items():
+        if machine.program and machine.program != one.machines[name].program:
+            changed |= {machine.program.select, machine.program.echo}
+    return [
+        at_step(step, failure)
+        for failure in failures_of(cellmap, good)
+        for step in good.steps
+        if step.name not in known or failure.kind == RESTART or failure.target in changed
+    ]
 
 
 def every_pair(cellmap: CellMap, good: GoodRun, singles: Report) -> list[Scenario]:
@@ -111,7 +153,7 @@ def every_pair(cellmap: CellMap, good: GoodRun, singles: Report) -> list[Scenari
     pairs: dict[Hashable, Scenario] = {}
     others = failures_of(cellmap, good)
     for latent, results in singles.latent.items():
-        for step in (good.steps[result.step - 1] for result in results if result.step):
+        for step in (good.step(r.step) for r in results if r.step and r.step in good.moments):
             for other in others:
                 if not _exclude_each_other(latent, other):
                     pairs.setdefault(
@@ -167,4 +209,4 @@ def equivalence(scenario: Scenario, good: GoodRun) -> Hashable:
         return scenario.id
     shows_us = first_shows_us(scenario, good)
     at_once = shows_us == good.moments[scenario.step][1]
-    return scenario.failures, shows_us, scenario.step if at_once else None
+    return good.recipe, scenario.failures, shows_us, scenario.step if at_once else None

@@ -82,7 +82,7 @@ _parse = cache(parse_map)
 
 def _play_batch(batch: _Batch) -> list[tuple[Scenario, Played]]:
     cellmap, endings, ends = _parse(batch.map_text, batch.map_path), dict[int, Ending](), []
-    bench = up_to(cellmap, None, batch.seed, 0)
+    bench = up_to(cellmap, None, batch.seed, 0, batch.good.recipe)
     for command in COMMANDS.values():  # or every copy would build those that it sends
         command.model_rebuild()
     for scenario in batch.scenarios:
@@ -91,7 +91,7 @@ def _play_batch(batch: _Batch) -> list[tuple[Scenario, Played]]:
             bench.run_to_step(count)
             played, learnt = _in_a_copy(bench, scenario, batch.good, endings)
         else:
-            bench = up_to(cellmap, None, batch.seed, count)
+            bench = up_to(cellmap, None, batch.seed, count, batch.good.recipe)
             played, learnt = _guarded(partial(play, bench, scenario, batch.good, endings))
         ends.append((scenario, played))
         endings |= learnt

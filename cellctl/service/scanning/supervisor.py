@@ -1,7 +1,7 @@
 """Steps the engine on the event loop, and carries out what it decides."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,7 +15,7 @@ from cellctl.model.cellmap import CellMap
 from cellctl.model.commands import Shutdown
 from cellctl.model.signals import Reading
 from cellctl.model.steps.calls import CallResult
-from cellctl.model.steps.events import Kind
+from cellctl.model.steps.events import Event, Kind
 from cellctl.model.steps.frames import Notice, Step, WriteResult
 from cellctl.recording.recorder import Recorder
 from cellctl.service.monitoring.counters import Counters
@@ -50,6 +50,7 @@ class Supervisor:
         self.counters = Counters(
             wired.scanned, self._writer.logged, has_gripper=bool(wired.grippers)
         )
+        self.followers: list[Callable[[Sequence[Event]], None]] = [self.counters.count]
         self._wrote_us: int | None = None  # when the links were last handed a step's writes
         self._unbooked: Step | None = None  # its writes are going out, and the rest must wait
         self._commit_planned = False
@@ -201,7 +202,8 @@ class Supervisor:
         for reply in step.replies:
             if (waiting := self._replies.get(reply.id)) and not waiting.done():
                 waiting.set_result(reply.refusal)
-        self.counters.count(step.events)
+        for follow in self.followers:
+            follow(step.events)
         for _, kind, data in step.events:
             if kind is Kind.FAULT_RAISED:
                 log.warning("fault", id=data["id"], code=data["code"], message=data["message"])

@@ -41,6 +41,7 @@ class SimMachine:
         self._is_hung = False
         self._is_in_alarm = False
         self._program: Value | None = None
+        self.program_due: int | None = None  # if the recipe says which its parts need
         self._show_door()
         wiring.set(spec.complete, bool(self._parts))  # it has finished what a last run left it
         for name in filter(None, (spec.door.open, spec.door.close)) if spec.door else ():
@@ -149,7 +150,8 @@ class SimMachine:
             self._harm("the {} was started with the robot inside")
         if spec.door and self._door_at is not False:
             self._harm("the {} was started with its door open")
-        if spec.program and self._program != self._wiring.commanded(spec.program.select):
+        asked = self._wiring.commanded(spec.program.select) if spec.program else None
+        if self._program != asked or self.program_due not in (None, self._program):
             self._harm("the {} ran the wrong program")
         if not self._parts:
             self._harm("the {} was started without a part")

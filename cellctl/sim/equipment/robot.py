@@ -49,7 +49,7 @@ class SimRobot:
         self._timeline = timeline
         self._wiring = wiring
         self._mechanics = mechanics
-        picks = {nest.pick for nest in cellmap.nests.values()}
+        picks = {pick for nest in cellmap.nests.values() for pick in nest.picks}
         clear = [pose for pose in robot.poses.values() if pose not in picks]
         self.home = robot.poses.get("home") or next(iter(clear), None)
         self.at = self.home
@@ -93,12 +93,14 @@ class SimRobot:
         return shares
 
     def jog_home(self) -> None:
-        nest, tool = self._mechanics.inside, self._mechanics.tool
-        if nest and nest.clamp and nest.clamp.position is not Position.OPEN and tool:
+        lanes = self._mechanics.lanes()
+        if any(nest.clamp and nest.clamp.position is not Position.OPEN for nest, _ in lanes):
             # Somebody at the pendant opens the gripper rather than pull at a clamped part.
-            tool.part = None if tool.part == nest.part else tool.part
-            self._wiring.set(tool.spec.close, tool.part is not None)
-            self._wiring.set(tool.spec.open, tool.part is None)
+            for nest, cup in lanes:
+                cup.part = None if cup.part == nest.part else cup.part
+            for _, cup in lanes:
+                self._wiring.set(cup.spec.close, cup.part is not None)
+                self._wiring.set(cup.spec.open, cup.part is None)
         self._mechanics.lift_out()
         self._mechanics.bound_for = self._mechanics.standing_at = self.home
         self._mechanics.run_flows()

@@ -1,6 +1,6 @@
 """Puts the truth on the sensors. Analogue values are placed by the map's own thresholds."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
 
 from cellctl.model import equipment
@@ -24,16 +24,17 @@ class Sensors:
             for name in sensors_of(each.spec):
                 wiring.on(name, partial(self._disturbed, each))
 
-    def show(self, around_part: SimJaws | None) -> None:
-        """`around_part` are the jaws that are down in a nest with a part, if any are."""
+    def show(self, around_parts: Collection[SimJaws]) -> None:
+        """`around_parts` are the jaws that are down in a nest with a part."""
         shown = self._shown
         for nest in self._nests:
-            lie = nest.part is not None, nest.crooked, nest.doubled, nest.offset_mm
+            is_blocked = nest.flow is not None or nest.flow_stopped
+            lie = nest.shows_a_part, nest.crooked, nest.doubled, nest.offset_mm, is_blocked
             if lie != shown.get(nest):
                 _show_nest(self._wiring, nest.spec, *lie)
                 shown[nest] = lie
         for jaws in self._jaws:
-            grip = jaws.position, jaws.hold, jaws.part is not None, jaws is around_part
+            grip = jaws.position, jaws.hold, jaws.part is not None, jaws in around_parts
             if grip != shown.get(jaws):
                 _show_jaws(self._wiring, jaws.spec, *grip, is_clamp=jaws.nest is not None)
                 shown[jaws] = grip
@@ -50,7 +51,7 @@ def sensors_of(spec: equipment.Nest | equipment.Jaws) -> list[str]:
     """Return the inputs that the simulator drives for a nest, or for jaws."""
     if isinstance(spec, equipment.Nest):
         located = (spec.locate.x, spec.locate.y) if spec.locate else ()
-        names = [spec.present, spec.seated, spec.doubled, *located]
+        names = [spec.present, spec.seated, spec.doubled, spec.full, *located]
     else:
         gauges = [gauge.input for gauge in (spec.position, spec.current, spec.vacuum) if gauge]
         names = [spec.opened, spec.closed, spec.overtravel, spec.finger, spec.beam, *gauges]
@@ -64,7 +65,9 @@ def _show_nest(
     crooked: bool,
     doubled: bool,
     offset_mm: tuple[float, float],
+    is_blocked: bool,
 ) -> None:
+    wiring.set(spec.full, is_blocked)
     wiring.set(spec.present, full)
     wiring.set(spec.seated, full and not crooked)
     wiring.set(spec.doubled, full and doubled)

@@ -1,6 +1,6 @@
 """The true state of a simulated nest, and of a set of jaws."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from cellctl.model.equipment import Jaws, Nest
@@ -36,6 +36,19 @@ class SimNest:
     # Of a pile or stack. There, `part` is only the one that the tool is down at.
     contents: Contents | None = None
     brought_to: Offset | None = None  # while that part is not yet, or not at all, one of them
+
+    under: "SimNest | None" = None  # the nest to whose part one that is put here is joined
+    joined_to: set[int] = field(default_factory=set)  # the parts that have had one
+    is_turning: bool = False  # its table is between two positions
+    has_had_a_part: bool = False  # since the robot last set off for it with one
+
+    @property
+    def is_covered(self) -> bool:
+        return self.under is not None and self.under.part in self.joined_to
+
+    @property
+    def shows_a_part(self) -> bool:
+        return (self.part is not None or self.is_covered) and not self.is_turning
 
     def add_to_contents(self, *, crooked: bool = False) -> None:
         """Let a part that the tool has brought become one of many."""

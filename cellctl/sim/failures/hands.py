@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from cellctl.model.equipment import Holds
 from cellctl.sim.equipment.mechanics import Mechanics
 from cellctl.sim.equipment.robot import SimRobot
 from cellctl.sim.equipment.things import Hold, Position, SimJaws, SimNest
@@ -17,13 +18,15 @@ def hand_actions(mechanics: Mechanics, robot: SimRobot | None) -> dict[str, Repa
     holders: list[SimNest | SimJaws] = [*mechanics.nests.values(), *mechanics.grippers.values()]
     for holder in holders:
         name, label = holder.spec.name, holder.spec.label
-        if isinstance(holder, SimNest) and holder.contents:
+        if isinstance(holder, SimNest) and holder.spec.holds is not Holds.ONE:
             continue
         jaws = holder.clamp if isinstance(holder, SimNest) else holder
         vent = "Vent the air, and " if jaws and not mechanics.is_within_reach(jaws) else ""
-        if holder.part:
+        is_covered = isinstance(holder, SimNest) and holder.is_covered
+        under = holder.under if isinstance(holder, SimNest) and is_covered else None
+        if part := holder.part or (under and under.part):
             take = f"{vent}take the part out of the {label}"
-            offers[f"take-{name}"] = _repair(take, partial(mechanics.remove, holder.part))
+            offers[f"take-{name}"] = _repair(take, partial(mechanics.remove, part))
         elif isinstance(holder, SimNest) or holder.position is Position.OVERTRAVEL:
             put = f"{vent}put a part into the {label}"
             offers[f"put-{name}"] = _repair(put, partial(mechanics.fill, holder))
@@ -40,7 +43,11 @@ def _repair(label: str, do: Callable[[], object]) -> Repair:
 
 
 def _flow_switch(mechanics: Mechanics, nest: SimNest) -> dict[str, Repair]:
-    if nest.spec.parts_arrive:  # where parts also leave, only the feeder is simulated
+    if nest.spec.holds is Holds.TRAY:
+        machine, stop, restart = "swapping", "starve", "feed"
+    elif nest.spec.holds.swallows and not nest.spec.full:
+        return {}
+    elif nest.spec.parts_arrive:  # where parts also leave, only the feeder is simulated
         machine, stop, restart = "feeder", "starve", "feed"
     elif nest.spec.parts_leave:
         machine, stop, restart = "conveyor", "block", "unblock"

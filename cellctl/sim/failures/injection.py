@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 from cellctl.model.cellmap import CellMap
 from cellctl.model.devices import HttpDevice
-from cellctl.model.equipment import Holds, Jaws, Nest
+from cellctl.model.equipment import Holds, Indexer, Jaws, Nest
 from cellctl.model.settings.simulation import FailureKind
 from cellctl.model.signals import Signal
 from cellctl.sim.equipment.bulk import Contents
+from cellctl.sim.equipment.drawer import SimDrawer
+from cellctl.sim.equipment.indexer import SimIndexer
 from cellctl.sim.equipment.machine import SimMachine
 from cellctl.sim.equipment.mechanics import Mechanics
 from cellctl.sim.equipment.robot import SimRobot
 from cellctl.sim.equipment.things import Hold, Position, SimJaws, SimNest
+from cellctl.sim.equipment.tray import EMPTY, FINISHED, SimTray
 from cellctl.sim.signals.services import SimService
 from cellctl.sim.signals.wiring import Wiring
 from cellctl.sim.timeline import Timeline, Timer
@@ -21,7 +24,10 @@ from cellctl.sim.timeline import Timeline, Timer
 _K = FailureKind
 # These wait for their moment.
 ARMED = (_K.MISSEAT, _K.MISSED_GRIP, _K.FALSE_GRIP, _K.CRUSH, _K.SHIFT, _K.SLIP, _K.DROP, _K.STICK)
-_AT_A_STACK = (_K.PART_MISSING, _K.STRAY_PART, _K.MISSEAT)
+_AMONG_MANY = {
+    Holds.STACK: (_K.PART_MISSING, _K.STRAY_PART, _K.MISSEAT),
+    Holds.TRAY: (_K.PART_MISSING, _K.STRAY_PART),
+}
 _CURES = {
     _K.ROBOT_FAULT: "Reset the robot",
     _K.ROBOT_SILENT: "Start the job dispatcher",
@@ -30,8 +36,8 @@ _CURES = {
 
 
 def can_befall(kind: FailureKind, nest: Nest) -> bool:
-    """Nothing can be amiss with how a pile lies."""
-    return nest.holds is Holds.ONE or (nest.holds is Holds.STACK and kind in _AT_A_STACK)
+    """Nothing can be amiss with how parts lie in a pile or a bin, or on a belt."""
+    return nest.holds is Holds.ONE or kind in _AMONG_MANY.get(nest.holds, ())
 
 
 class Repair(NamedTuple):
@@ -39,6 +45,9 @@ class Repair(NamedTuple):
     do: Callable[[], object]
     needed: Callable[[], bool] = lambda: True  # the cell may have got over it by itself
     safe: Callable[[], bool] = lambda: True  # it needs no hand in jaws that are shut
+
+
+_OVER = Repair("", lambda: None, lambda: False)  # of a failure that leaves nothing to put right
 
 
 class Failures:
@@ -50,8 +59,12 @@ class Failures:
         mechanics: Mechanics,
         robot: SimRobot | None,
         machines: Mapping[str, SimMachine],
+        drawers: Mapping[str, SimDrawer],
+        indexers: Mapping[str, SimIndexer],
     ) -> None:
         self._machines = machines
+        self._drawers = drawers
+        self._indexers = indexers
         self._map = cellmap
         self._timeline = timeline
         self._wiring = wiring
@@ -82,8 +95,10 @@ class Failures:
         if kind.target == "service":
             return {name: name for name in self.services}
         inputs = {n: s for n, s in cellmap.signals.items() if not s.is_output}
-        tables: dict[str, Mapping[str, Nest | Jaws | Signal]] = {
+        tables: dict[str, Mapping[str, Nest | Jaws | Indexer | Signal]] = {
             "nest": {n: nest for n, nest in cellmap.nests.items() if can_befall(kind, nest)},
+            "tray": {name: nest for name, nest in cellmap.nests.items() if nest.swap},
+            "indexer": cellmap.indexers,
             "gripper": cellmap.grippers,
             "jaws": cellmap.jaws,
             "input": {n: s for n, s in inputs.items() if s.is_bit or kind is _K.STUCK},
@@ -134,10 +149,12 @@ class Failures:
             return Repair(f"Put {target} right", partial(ailing.discard, kind))
         if kind.target == "machine":
             return _ail_machine(self._machines[target], kind)
-        if kind in (_K.PART_MISSING, _K.STRAY_PART):
-            return self._meddle_with(self._mechanics.nests[target], adding=kind is _K.STRAY_PART)
-        if kind in (_K.DOUBLED, _K.TILTED):
-            return self._upset(self._mechanics.nests[target], doubling=kind is _K.DOUBLED)
+        if kind.target in ("nest", "tray"):
+            return self._befall(self._mechanics.nests[target], kind)
+        if kind is _K.TABLE_JAM:
+            table = self._indexers[target]
+            table.set_jammed(True)
+            return Repair(f"Free the {table.spec.label}", partial(table.set_jammed, False))
         if kind is _K.JAM:
             jaws = self._mechanics.jaws[target]
             jaws.jammed = True
@@ -165,11 +182,23 @@ class Failures:
         cure = partial(self._ail_robot, kind, ailing=False)
         return Repair(_CURES[kind], cure, lambda: kind in ailments)
 
+    def _befall(self, nest: SimNest, kind: FailureKind) -> Repair | None:
+        if kind in (_K.DOUBLED, _K.TILTED):
+            return self._upset(nest, doubling=kind is _K.DOUBLED)
+        if kind in (_K.PART_MISSING, _K.STRAY_PART):
+            return self._meddle_with(nest, adding=kind is _K.STRAY_PART)
+        tray = self._mechanics.trays[nest.spec.name]
+        meanwhile = partial(tray.renew, None) if kind is _K.EARLY_SWAP else lambda: None
+        return _OVER if self._drawers[nest.spec.name].pull(meanwhile) else None
+
     def _meddle_with(self, nest: SimNest, *, adding: bool) -> Repair | None:
+        if isinstance(nest.contents, SimTray):
+            is_in_use = nest is self._mechanics.inside
+            return None if is_in_use else _meddle_with_tray(nest.contents, adding=adding)
         if nest.contents:
             return self._meddle_with_stack(nest, nest.contents, 1 if adding else -1)
         gripped = any(g.part == nest.part for g in self._mechanics.grippers.values() if g.part)
-        if gripped or adding != (nest.part is None):
+        if gripped or nest.is_covered or adding != (nest.part is None):
             return None
         before = nest.part
         after = self._mechanics.new_part() if adding else None
@@ -259,6 +288,21 @@ class Failures:
         self._note(kind, target, self._undoing(kind, target, nest))
         return True
 
+    def _unstick(self, jaws: SimJaws, part: int | None, nest: SimNest) -> None:
+        mechanics, contents = self._mechanics, nest.contents
+        mechanics.put(jaws, None)
+        nest.has_had_a_part = True
+        if nest.spec.holds.swallows:
+            mechanics.delivered += 1
+        elif contents is None:
+            mechanics.put(nest, part)
+        elif nest is mechanics.inside and nest.part == part:
+            nest.add_to_contents()
+        elif contents.count is not None:
+            contents.restack(contents.count + 1)
+        elif isinstance(contents, SimTray):
+            contents.lay(mechanics.offset, crooked=False)
+
     def _undoing(self, kind: FailureKind, target: str, nest: SimNest | None) -> Repair:
         mechanics = self._mechanics
         if kind is _K.MISSEAT:
@@ -267,18 +311,8 @@ class Failures:
         jaws = mechanics.grippers[target]
         part = jaws.part or (nest.part if nest else None)
 
-        def into_nest() -> None:
-            assert nest is not None
-            mechanics.put(jaws, None)
-            if nest.contents is None:
-                mechanics.put(nest, part)
-            elif nest is mechanics.inside and nest.part == part:
-                nest.add_to_contents()
-            elif nest.contents.count is not None:
-                nest.contents.restack(nest.contents.count + 1)
-
         def into_jaws() -> None:
-            if nest and nest is not mechanics.inside and nest.part == part:
+            if nest and not mechanics.has_the_tool(nest) and nest.part == part:
                 mechanics.put(nest, None)
             mechanics.put(jaws, part)
 
@@ -286,12 +320,12 @@ class Failures:
             label = f"Seat the part in the {jaws.spec.label}"
             return Repair(label, into_jaws, lambda: jaws.hold is not Hold.GOOD, lambda: False)
         if nest and nest.contents and kind is not _K.STICK:  # it is still one of many
-            return Repair("", lambda: None, lambda: False)
+            return _OVER
         if kind is _K.STICK and nest:
             label = f"Take the part off the {jaws.spec.label} and seat it in the {nest.spec.label}"
             return Repair(
                 label,
-                into_nest,
+                partial(self._unstick, jaws, part, nest),
                 lambda: jaws.part == part and not jaws.closing,
                 lambda: not mechanics.is_over_chute,
             )
@@ -301,6 +335,18 @@ class Failures:
             lambda: jaws.part is None and jaws.position in (Position.CLOSED, Position.OVERTRAVEL),
             lambda: False,
         )
+
+
+def _meddle_with_tray(tray: SimTray, *, adding: bool) -> Repair | None:
+    if (index := tray.meddle(adding=adding)) is None:
+        return None
+    pockets = tray.pockets  # which a swap replaces
+    stray = Repair(
+        f"Take the stray part out of the {tray.spec.label}",
+        partial(pockets.__setitem__, index, EMPTY),
+        lambda: tray.pockets is pockets and pockets[index] == FINISHED,
+    )
+    return stray if adding else _OVER
 
 
 def _ail_machine(machine: SimMachine, kind: FailureKind) -> Repair:

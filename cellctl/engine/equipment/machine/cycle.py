@@ -80,7 +80,7 @@ class Cycle(Unit[_State]):
     def spoil_parts(self) -> None:
         """From here until its start is seen, nobody knows what has been done to them."""
         for part in self.parts:
-            self._ledger.begin_operation(part, self._spec.operation)
+            self._ledger.begin_operation(part, self._spec.operation, self.name)
 
     def expect_start(self) -> None:
         self._begin(Stage.STARTING, self._plane.agenda.now_us)
@@ -216,7 +216,7 @@ class Cycle(Unit[_State]):
         self._change(stage=Stage.UNSURE)
         for part in self.parts:
             if part.condition is not Condition.SUSPECT or not part.begun:
-                self._ledger.begin_operation(part, self._spec.operation)
+                self._ledger.begin_operation(part, self._spec.operation, self.name)
         if code:
             sample = self._image.sample(signal)
             finding = Finding(signal, sample.signal.source, expected, observed(sample))

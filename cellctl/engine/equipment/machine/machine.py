@@ -55,6 +55,13 @@ class MachineUnit(Unit[_State]):
     def units(self) -> list[Unit[Any]]:
         return [*([self._door] if self._door else []), self._cycle, self]
 
+    @property
+    def is_still(self) -> Check:
+        return self._cycle.is_still
+
+    def on_changeover(self) -> None:
+        self.spec = self._plane.map.machines[self.name]
+
     def status(self) -> dict[str, Any]:
         spec, value = self.spec, self._image.value
         bits = {key: getattr(spec, key) for key in ("running", "alarm", "attention", "robot_clear")}
@@ -95,8 +102,8 @@ class MachineUnit(Unit[_State]):
             return []
         return [self._cycle.is_still, *(self._door.proofs(is_open=True) if self._door else [])]
 
-    async def before_travel(self, task: Task, poses: Set[Pose]) -> None:
-        if not self.spec.inside.isdisjoint(poses):
+    async def before_travel(self, task: Task, origins: Set[Pose], target: Pose) -> None:
+        if not self.spec.inside.isdisjoint({*origins, target}):
             self.claim(task)
             await self._tell_robot_clear(task, False)
 
@@ -110,10 +117,7 @@ class MachineUnit(Unit[_State]):
 
     async def _tell_robot_clear(self, task: Task, is_clear: bool) -> None:
         if (name := self.spec.robot_clear) and self._image.value(name) is not is_clear:
-            raw = self._plane.map.signals[name].to_raw(is_clear)
-            while not await writing.attempt(task, {name: raw}, repeatable=True):
-                pass
-            await task.ensure(equals(name, is_clear))
+            await writing.set_and_prove(task, name, is_clear)
 
     def audit(self) -> None:
         """Take `robot_clear` away if the robot may have been jogged in."""
@@ -205,6 +209,8 @@ class MachineUnit(Unit[_State]):
             raise RefusedError(f"the {self.label} has no part, so it may not start")
         proofs = [self._cycle.is_still, *(self._door.proofs(is_open=False) if self._door else [])]
         for nest in self._nests:
+            if nest.is_moving:
+                raise RefusedError(f"the table under the {self.label} may be turning")
             if part := nest.part:
                 if part.question:
                     raise RefusedError(f"say what condition part {part.id} is in first")

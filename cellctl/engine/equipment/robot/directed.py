@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Iterator, Sequence, Set
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from operator import add
 
 from cellctl.checks import Check, is_open
 from cellctl.engine.control.alarms import Trouble
@@ -42,6 +43,10 @@ class DirectedRobot(Robot[_State]):
 
     def stance(self) -> Stance:
         return self._protocol.stance()
+
+    @property
+    def offset_mm(self) -> Sequence[float]:
+        return self._protocol.offsets()[0]
 
     def describe(self) -> RobotStatus:
         stance = self.stance()
@@ -115,7 +120,7 @@ class DirectedRobot(Robot[_State]):
     # Where its tools and their parts may be
 
     def may_be_in(self, gripper: Gripper, nest: Nest | None = None) -> bool:
-        stance = self.stance()
+        stance = self.stance_for(gripper)
         return stance.nest is not None and stance.gripper == gripper and nest in (None, stance.nest)
 
     def may_be_at(self, poses: Set[Pose]) -> bool:
@@ -124,7 +129,7 @@ class DirectedRobot(Robot[_State]):
         return stance.lost or is_coming or not poses.isdisjoint(stance.poses)
 
     def is_around(self, nest: Nest, gripper: Gripper) -> bool:
-        stance = self.stance()
+        stance = self.stance_for(gripper)
         return (stance.down_in, stance.gripper) == (nest, gripper)
 
     def while_around(self, nest: Nest, check: Check) -> Check:
@@ -138,13 +143,14 @@ class DirectedRobot(Robot[_State]):
         if not (self._plane.packml.started and self.is_sent_to(nest.poses)):
             return False
         gripper = self._plane.map.gripper_of(self._state.tool)
-        return gripper is not None and self._ledger.at(gripper.name) is not None
+        cups = self._plane.map.gang_of(gripper) if gripper else []
+        return any(self._ledger.at(cup.name) for cup in cups)
 
     def may_show_a_part_in(self, nest: Nest) -> bool:
-        return self.is_loading(nest) or self.stance().nest == nest
+        return self.is_loading(nest) or self.stance_for(nest).nest == nest
 
     def has_lowered_a_part_into(self, nest: Nest) -> bool:
-        return self.at == nest.pick and self.is_loading(nest)
+        return self.at in nest.picks and self.is_loading(nest)
 
     # Moving
 
@@ -156,20 +162,24 @@ class DirectedRobot(Robot[_State]):
         offset_mm: Sequence[float] = (0, 0, 0),
         angle_deg: float = 0,
     ) -> Move:
-        """Into and out of a nest it moves straight."""
+        """Into and out of a nest it moves straight. The recipe's offset is added."""
         cellmap = self._plane.map
         straight = any(map(cellmap.nest_picked_at, (pose, self.at)))
         if isinstance(tool, Gripper):
             tool = tool.tool
         elif tool is None:
-            if straight and len(cellmap.grippers) > 1:
+            if straight and len(cellmap.tools) > 1:
                 raise ProgramError(
                     "the robot has several grippers, so a move at a nest needs tool="
                 )
             tool = next((gripper.tool for gripper in cellmap.grippers.values()), 1)
         elif not isinstance(tool, int):
             raise ProgramError(f"tool is a gripper or a tool number, not {tool!r}")
-        return fitted_move(pose, tool, straight, speed_pct, offset_mm, angle_deg)
+        move = fitted_move(pose, tool, straight, speed_pct, offset_mm, angle_deg)
+        if (nest := cellmap.nest_reached_by(pose)) and any(nest.offset_mm):
+            total_mm = [*map(add, move.offset_mm, nest.offset_mm)]
+            return fitted_move(pose, tool, straight, speed_pct, total_mm, angle_deg)
+        return move
 
     def along_its_line(self, move: Move) -> Move:
         """Give a move the offsets of the robot's latest job."""
@@ -182,7 +192,7 @@ class DirectedRobot(Robot[_State]):
         self._state.tool = gripper.tool if gripper else None
 
     def nest_entered_by(self, move: Move) -> Nest | None:
-        return paths.nest_entered(self._plane.map, self.at, self._state.tool, move)
+        return paths.nest_entered(self._plane.map, self.at, self._state.tool, self.offset_mm, move)
 
     def proofs_to_set_off(self, target: Pose) -> list[Check]:
         """Return what its surroundings ask beforehand, or raise if they forbid the move."""
@@ -191,9 +201,8 @@ class DirectedRobot(Robot[_State]):
 
     def guards_of_access(self, target: Pose) -> list[Check]:
         """Return what doors and clamps must show all the way to this pose."""
-        stance = self.stance()
-        free = paths.not_held_twice(stance)
-        return [*self._access(stance.poses | {target}), *([] if free is None else [free])]
+        stances = self.stances()
+        return [*self._access(stances[0].poses | {target}), *paths.not_held_twice(stances)]
 
     async def travel(self, task: Task, move: Move, guards: Iterable[Check]) -> None:
         """Move under these watches, and those that the map calls for."""
@@ -205,7 +214,7 @@ class DirectedRobot(Robot[_State]):
         async with task.watching(guards), AsyncExitStack() as stack:
             await task.ensure_all(proofs)
             for unit in self._surroundings:
-                await unit.before_travel(task, stance.poses | {move.pose})
+                await unit.before_travel(task, stance.poses, move.pose)
             for guard in access:  # a door or a clamp may still be on its way
                 task.note_check("access", guard)
                 await task.ensure(guard, task.acted_us)

@@ -16,6 +16,7 @@ from cellctl.model.errors import ProgramError
 from cellctl.model.faults import Finding
 from cellctl.model.robot.handshake import (
     LAST_NUMBER,
+    MAX_OFFSET_MM,
     MAX_TOOL,
     VERSION,
     Job,
@@ -25,7 +26,6 @@ from cellctl.model.robot.handshake import (
 )
 from cellctl.model.signals import Value, show
 
-MAX_OFFSET_MM = 3276.7
 MAX_ANGLE_DEG = 180
 
 _OFFSETS = (Register.X, Register.Y, Register.Z)
@@ -108,7 +108,7 @@ class JobProtocol(RobotProtocol):
             return Stance(gripper=gripper)
         nest = cellmap.nest_picked_at(came_from) or cellmap.nest_picked_at(bound_for)
         if nest is None and value(Register.JOB) == Job.MOVE_STRAIGHT:  # on its way back up
-            nest = next((nest for nest in cellmap.nests.values() if bound_for in nest.poses), None)
+            nest = cellmap.nest_reached_by(bound_for)
         return Stance(None, came_from, bound_for, nest, gripper)
 
     async def run(self, task: Task, move: Move) -> None:

@@ -1,6 +1,7 @@
 """The ways that a robot may take, and what must hold on them."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import pairwise, takewhile
 
 from cellctl.checks import Check, blaming, is_open
@@ -11,28 +12,33 @@ from cellctl.model.equipment import Gripper, Nest, Pose
 from cellctl.model.errors import ProgramError
 
 
-def nest_entered(cellmap: CellMap, at: Pose | None, tool: int | None, move: Move) -> Nest | None:
+def nest_entered(
+    cellmap: CellMap, at: Pose | None, tool: int | None, offset_mm: Sequence[float], move: Move
+) -> Nest | None:
     """Refuse any way into or out of a nest but along its axis. Return the nest being entered."""
     left, bound_for = cellmap.nest_picked_at(at), cellmap.nest_picked_at(move.pose)
     if left and (move.pose not in left.poses or move.tool != tool):
         raise ProgramError(f"leave the {left.label} by {left.retreat.name}, with the same tool")
+    if bound_for and (at not in bound_for.poses or move.tool != tool):
+        raise ProgramError(f"move that tool to {bound_for.approach.name} before {move.pose.name}")
+    if (tray := left or bound_for) and tray.pocket_at(offset_mm) != tray.pocket_at(move.offset_mm):
+        raise ProgramError(f"go into and out of the {tray.label} with one pocket's offset_mm")
     if bound_for is None:
         return None
-    if at not in bound_for.poses or move.tool != tool:
-        raise ProgramError(f"move that tool to {bound_for.approach.name} before {move.pose.name}")
     turned = abs(move.angle_deg) > bound_for.window_deg + 0.005
-    if turned or max(map(abs, move.offset_mm)) > bound_for.window_mm + 0.05:  # for rounding
+    if turned or bound_for.off_centre_mm(move.offset_mm) > bound_for.window_mm + 0.05:  # rounded
         window = f"window_mm {bound_for.window_mm:g}, window_deg {bound_for.window_deg:g}"
         raise ProgramError(f"that offset is outside the window of the {bound_for.label} ({window})")
     return None if left else bound_for
 
 
-def not_held_twice(stance: Stance) -> Check | None:
-    """Return the proof that moving in a nest cannot pull at a clamped part, if it has a clamp."""
-    if stance.nest is None or stance.nest.clamp is None or stance.gripper is None:
-        return None
-    either = is_open(stance.nest.clamp) | is_open(stance.gripper)
-    return blaming(either, Cause.about("held_twice", stance.nest))
+def not_held_twice(stances: Iterable[Stance]) -> list[Check]:
+    """Return the proofs that moving in a nest cannot pull at a clamped part."""
+    return [
+        blaming(is_open(nest.clamp) | is_open(stance.gripper), Cause.about("held_twice", nest))
+        for stance in stances
+        if (nest := stance.nest) and nest.clamp and stance.gripper
+    ]
 
 
 def way_out(stance: Stance) -> Pose:
@@ -62,7 +68,7 @@ def _reject_route(cellmap: CellMap, at: Pose | None) -> tuple[Pose, ...]:
     if at == route.over:
         return (route.over,)
     for nest in nests:
-        if nest.reject_via and at in nest.poses:
+        if nest.reject_via and at in nest.all_poses:
             return (*nest.reject_via, *route.path, route.over)
     for poses in (route.path, *(nest.reject_via + route.path for nest in nests)):
         if at in poses:
@@ -74,7 +80,7 @@ def require_a_way(cellmap: CellMap, stance: Stance, pose: Pose, gripper: Gripper
     """In Manual mode, allow only the straight line into and out of a nest, and its `reject_via`."""
     if stance.at == pose and gripper == stance.gripper:
         raise ProgramError(f"The robot is at {pose.name} already")
-    whose = f" with the {gripper.label}" if gripper and len(cellmap.grippers) > 1 else ""
+    whose = f" with the {gripper.label}" if gripper and len(cellmap.tools) > 1 else ""
     if (left := stance.nest) and (pose not in left.poses or gripper != stance.gripper):
         raise ProgramError(f"The tool is in the {left.label}: move it to {left.retreat.name} first")
     entered = cellmap.nest_picked_at(pose)
@@ -92,7 +98,7 @@ def _enclosed_poses(cellmap: CellMap) -> dict[Pose, set[Pose]]:
     neighbours: dict[Pose, set[Pose]] = defaultdict(set)
     enclosed: set[Pose] = set()
     for nest in cellmap.nests.values():
-        legs = [nest.poses, *((via,) for via in nest.reject_via)]
+        legs = [nest.all_poses, *((via,) for via in nest.reject_via)]
         for inner, outer in pairwise(legs):
             enclosed.update(inner)
             for pose in (*inner, *outer):

@@ -10,7 +10,7 @@ from cellctl.engine.equipment.robot.stance import Stance
 from cellctl.engine.equipment.unit import Unit
 from cellctl.engine.tasks import writing
 from cellctl.engine.tasks.task import Task
-from cellctl.model.equipment import Gripper, Jaws, Nest, Pose
+from cellctl.model.equipment import Gripper, Jaws, Nest, Place, Pose, lane_of
 from cellctl.model.signals import Value
 from cellctl.model.status import RobotStatus
 
@@ -39,6 +39,22 @@ class Robot(Unit[_State]):
 
     def stance(self) -> Stance:
         return Stance()
+
+    def stance_for(self, place: Place) -> Stance:
+        """Return its stance as one nest or cup of a gang sees it."""
+        lane = lane_of(place)
+        return self.stance().in_lane(self._plane.map, lane) if lane else self.stance()
+
+    def stances(self) -> list[Stance]:
+        """Return its stance for each cup of its tool."""
+        stance = self.stance()
+        others = range(1, len(stance.gripper.gang) if stance.gripper else 0)
+        return [stance, *(stance.in_lane(self._plane.map, lane) for lane in others)]
+
+    @property
+    def offset_mm(self) -> Sequence[float]:
+        """How far from its taught pose its latest job has sent it."""
+        return 0, 0, 0
 
     def describe(self) -> RobotStatus | None:
         return None

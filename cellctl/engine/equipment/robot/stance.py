@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from cellctl.model.cellmap import CellMap
 from cellctl.model.equipment import Gripper, Nest, Pose
 
 
@@ -30,6 +31,15 @@ class Stance(NamedTuple):
     def down_in(self) -> Nest | None:
         """The nest at whose pick pose it stands."""
         return self.nest if self.at else None
+
+    def in_lane(self, cellmap: CellMap, lane: int) -> "Stance":
+        """Return it for one cup of a tool that has several, and the nest that this cup meets."""
+        nest, gripper = self.nest, self.gripper
+        if nest and lane < len(nest.gang):
+            nest = cellmap.nests[nest.gang[lane]]
+        if gripper and lane < len(gripper.gang):
+            gripper = cellmap.grippers[gripper.gang[lane]]
+        return self._replace(nest=nest, gripper=gripper)
 
 
 class Move(NamedTuple):

@@ -1,0 +1,1 @@
+"""A four-up assembly cell with an index table."""

@@ -1,0 +1,1 @@
+"""Two mills, tended from two drawers."""

@@ -1,0 +1,65 @@
+"""What the sequences ask of the ledger about the grippers, and what they do to tidy them."""
+
+from collections.abc import Collection
+
+from cellctl import Cell, Gripper, Nest, Part
+from cellctl.checks import is_open
+from cellctl.sequences.gangs import gang_of
+
+
+async def leave_machines(cell: Cell) -> None:
+    """Bring the robot out of a machine, where a stop may have left it."""
+    for machine in cell.machines:
+        if cell.robot_at in machine.inside:
+            await cell.move(machine.outside)
+
+
+async def tidy(cell: Cell, gripper: Gripper, *, keep_suspect: bool = False) -> None:
+    """Leave the robot outside, with this gripper either open or holding sound parts."""
+    await leave_machines(cell)
+    if not (parts := cell.parts_at(gripper)):
+        if not (await cell.check(is_open(gripper))).passed:
+            await cell.release(gripper)
+    elif any(p.condition == "suspect" for p in parts) and cell.can_reject and not keep_suspect:
+        await cell.reject(gripper)
+
+
+async def get_rid_of(cell: Cell, gripper: Gripper) -> None:
+    if cell.can_reject:
+        await cell.reject(gripper)
+    else:
+        await cell.fault(
+            f"The part in the {gripper.label} has nowhere to go",
+            remedy="Stop, vent the air and take the part out. Then say that you removed it.",
+        )
+
+
+def has_room(
+    cell: Cell, operations: Collection[str], gripper: Gripper, emptied: Gripper | None = None
+) -> bool:
+    """Tell whether a part with these operations could go on from that gripper.
+
+    If its next machine or stand is full, it takes a free hand to unload that first.
+    """
+    onward = [
+        nest
+        for nest in cell.nests
+        if nest.operation and nest.poses and not nest.joins
+        if nest.operation not in operations and set(nest.requires) <= set(operations)
+    ]
+    if not operations:  # a new part goes to the first position of any table
+        onward += (nest for table in cell.indexers for nest in table.positions[0][:1])
+    spare = [each for each in cell.grippers if each != gripper]
+    has_a_hand = any(each == emptied or not cell.part_at(each) for each in spare)
+    return not onward or has_a_hand or not all(_is_taken(cell, nest) for nest in onward)
+
+
+def _is_taken(cell: Cell, nest: Nest) -> bool:
+    return any(map(cell.part_at, gang_of(cell, nest)))
+
+
+def is_due_somewhere(cell: Cell, part: Part) -> bool:
+    """Tell whether a machine, a stand, a joining or a table is waiting for a part like this."""
+    on_tables = [nest for table in cell.indexers for nest in table.positions[0]]
+    due = [n for n in cell.nests if n.fed_by or (n.operation and not n.joins) or n in on_tables]
+    return part.condition != "suspect" and any(nest.takes(part) for nest in due)

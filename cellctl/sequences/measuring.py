@@ -1,0 +1,92 @@
+"""The request, done and result handshake of a gauge, a code reader or a marker."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from cellctl import Cell, Gripper, Nest, Part, Station
+from cellctl.checks import off, on
+from cellctl.sequences.hands import leave_machines
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """The signals of a device that is asked, and answers with values."""
+
+    request: str  # output, with on_stop: off
+    done: str  # input, which goes off again when the request does
+    results: Mapping[str, str]  # the input of each value to record. `serial` is the serial number
+    _: KW_ONLY
+    pose: str | None = None  # at which the robot shows it the part in its gripper
+    requires: Sequence[str] = ()  # the operations that a part must have had first
+    within_ms: float = 10_000  # for done to come on
+    settle_ms: float = 100  # after that, for a device that raises done before it has its results
+    marks: bool = False  # it changes the part, so a request is never made twice
+
+
+async def measure(
+    cell: Cell,
+    gauge: Gauge,
+    place: Station | Nest | Gripper,
+    **limits: Sequence[float],
+) -> Part | None:
+    """Record a gauge's results with the part at a place, and return the part.
+
+    It does nothing for a part that has them already, is suspect, or lacks what the gauge requires.
+    A result outside its limits, as in `bore_mm=(19.9, 20.1)`, makes the part suspect.
+    """
+    if unknown := limits.keys() - gauge.results.keys():
+        raise ValueError(f"the gauge has no result {min(unknown)}, so that takes no limits")
+    for operation in set(gauge.requires) - {nest.operation for nest in cell.nests}:
+        raise ValueError(f'the gauge requires "{operation}", which is no operation of the map')
+    if len(cell.parts_at(place)) > 1:
+        raise ValueError(f"a gauge measures one part: give one nest or cup of the {place.label}")
+    while (part := cell.part_at(place)) and _is_due(part, gauge):
+        if gauge.pose:
+            await leave_machines(cell)
+            cell.phase("approach")
+            await cell.move(gauge.pose, tool=place if isinstance(place, Gripper) else None)
+        cell.phase("measure")
+        await _ask_once(cell, gauge, place, limits)
+    return cell.part_at(place)
+
+
+def _is_due(part: Part, gauge: Gauge) -> bool:
+    has = {*part.data, *(["serial"] if part.serial else [])}
+    is_ready = part.condition != "suspect" and set(gauge.requires) <= set(part.operations)
+    return is_ready and not has >= gauge.results.keys()
+
+
+async def _ask_once(
+    cell: Cell, gauge: Gauge, place: Station | Nest | Gripper, limits: Mapping[str, Sequence[float]]
+) -> None:
+    """Only a done that was seen off after the request went off can be about this part."""
+    await cell.set(gauge.request, False)
+    await cell.ensure(off(gauge.done))
+    if (part := cell.part_at(place)) is None or not _is_due(part, gauge):
+        return
+    undisturbed = cell.undisturbed()
+    if gauge.marks:  # until its results are in, nobody knows what is on it
+        cell.mark(part, "suspect")
+        await cell.save()
+    await cell.set(gauge.request, True)
+    await cell.ensure(on(gauge.done), within_ms=gauge.within_ms)
+    await cell.dwell(gauge.settle_ms)
+    values = {name: await cell.read(signal) for name, signal in gauge.results.items()}
+    # In a hold the gauge may have been reset, or the part exchanged. It is then asked again.
+    if (await cell.check(on(gauge.done) & undisturbed)).passed:
+        _book(cell, part, values, limits)
+    await cell.set(gauge.request, False)
+
+
+def _book(
+    cell: Cell, part: Part, values: dict[str, Any], limits: Mapping[str, Sequence[float]]
+) -> None:
+    values = {name: v.strip() if isinstance(v, str) else v for name, v in values.items()}
+    is_good = all(low <= values[name] <= high for name, (low, high) in limits.items())
+    for name, value in list(values.items()):
+        if isinstance(value, str) and not (value and value.isprintable()):  # it could not read
+            is_good = False
+            del values[name]
+    cell.record(part, **values)
+    cell.mark(part, part.condition if is_good else "suspect")

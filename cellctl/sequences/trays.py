@@ -1,0 +1,99 @@
+"""Picking from the pockets of trays, and putting parts into them."""
+
+from collections.abc import Sequence
+from functools import reduce
+from operator import or_
+
+from cellctl import Cell, Gripper, Nest, Part, Pocket
+from cellctl.checks import has_let_go, holding, is_empty, is_open
+from cellctl.sequences.gangs import holding_its_parts
+
+
+async def wait_for_a_pocket(cell: Cell, trays: Sequence[Nest], state: str) -> None:
+    """Suspend the cell until one of these trays has a pocket that is `raw`, or is `empty`."""
+    names = " or the ".join(tray.label for tray in trays)
+    await cell.suspend_until(
+        reduce(or_, (cell.has_pocket(tray, state) for tray in trays)),
+        reason=f"No {state} pocket is known in the {names}",
+        cause="starved" if state == "raw" else "blocked",
+    )
+
+
+async def unload_trays(cell: Cell, trays: Sequence[Nest], gripper: Gripper) -> Part | None:
+    """Pick the next raw part, past any pockets that prove empty. Return None if there is none.
+
+    It finishes the tray that has the fewest left, so that the other can be swapped meanwhile.
+    """
+    while stocks := [(raw, tray) for tray in trays if (raw := _pockets(cell, tray, "raw"))]:
+        raw, tray = min(stocks, key=lambda stock: len(stock[0]))
+        if part := await unload_pocket(cell, tray, raw[0], gripper):
+            return part
+    return None
+
+
+async def load_trays(cell: Cell, trays: Sequence[Nest], gripper: Gripper) -> Part:
+    """Put the gripper's part back into its own pocket, or else into the next free one."""
+    part = cell.part_at(gripper)
+    await wait_for_a_pocket(cell, trays, "empty")
+    free = [(_pockets(cell, tray, "empty"), tray) for tray in trays]
+    own = (
+        (tray, each) for empty, tray in free for each in empty if part and each.name == part.origin
+    )
+    empty, tray = min((each for each in free if each[0]), key=lambda each: len(each[0]))
+    tray, pocket = next(own, (tray, empty[0]))
+    return await let_go(cell, tray, gripper, pocket.offset_mm)
+
+
+def pocket_of(cell: Cell, tray: Nest, number: str | int) -> Pocket:
+    pockets = {str(pocket.number): pocket for pocket in cell.pockets(tray)}
+    if str(number) not in pockets:
+        raise ValueError(f"the {tray.label} has pockets 1 to {len(pockets)}, not {number!r}")
+    return pockets[str(number)]
+
+
+def _pockets(cell: Cell, tray: Nest, state: str) -> list[Pocket]:
+    return [pocket for pocket in cell.pockets(tray) if pocket.state == state]
+
+
+async def unload_pocket(cell: Cell, tray: Nest, pocket: Pocket, gripper: Gripper) -> Part | None:
+    """Pick from one pocket. Return None if the jaws close on nothing: the engine then skips it."""
+    cell.phase("approach")
+    await cell.ensure(is_open(gripper) & is_empty(gripper))
+    await cell.move(tray.approach, tool=gripper, offset_mm=pocket.offset_mm)
+    cell.phase("descend")
+    await cell.move(tray.pick, tool=gripper, offset_mm=pocket.offset_mm)
+    async with cell.handover(tray, to=gripper):
+        cell.phase("grasp")
+        await cell.grip(gripper)
+        cell.phase("verify")
+        if (await cell.check(has_let_go(gripper))).passed:
+            cell.phase("recover")
+            await cell.release(gripper)
+            await cell.ensure(is_open(gripper))
+            await cell.move(tray.retreat, tool=gripper, offset_mm=pocket.offset_mm)
+            await cell.ensure(is_empty(gripper))
+        else:
+            await cell.ensure(holding(gripper))
+            cell.phase("lift")
+            async with cell.watching(holding(gripper)):
+                await cell.move(tray.retreat, tool=gripper, offset_mm=pocket.offset_mm)
+    return cell.part_at(gripper)
+
+
+async def let_go(
+    cell: Cell, place: Nest, gripper: Gripper, offset_mm: Sequence[float] = (0, 0, 0)
+) -> Part:
+    """Leave a part where no prox sees it, so that only the gripper can prove that."""
+    cell.phase("transfer")
+    await cell.ensure(holding_its_parts(cell, gripper))
+    await cell.move(place.approach, tool=gripper, offset_mm=offset_mm)
+    cell.phase("descend")
+    await cell.move(place.pick, tool=gripper, offset_mm=offset_mm)
+    async with cell.handover(gripper, to=place) as part:
+        cell.phase("place")
+        await cell.release(gripper)
+        await cell.ensure(is_open(gripper) & has_let_go(gripper))
+        cell.phase("confirm")
+        await cell.move(place.retreat, tool=gripper, offset_mm=offset_mm)
+        await cell.ensure(is_open(gripper) & is_empty(gripper))
+    return part
