@@ -14,6 +14,8 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
+from tests.cli.forking import Forked, can_fork
+
 PATIENCE_S = 90  # only a failing test waits this long
 CELLCTL = [sys.executable, "-m", "cellctl"]
 ANY_PORT = "127.0.0.1:0"
@@ -44,6 +46,15 @@ def finish(*command, cwd, **options):
     return subprocess.run(
         words, cwd=cwd, capture_output=True, text=True, timeout=3 * PATIENCE_S, **options
     )
+
+
+def cellctl(*args, cwd, typed=""):
+    """Run one of cellctl's commands, which must say yes, and return what it printed."""
+    with started(*args, cwd=cwd) as process:
+        process.type(typed)
+        process.popen.stdin.close()
+        assert process.wait() == 0, process.out + process.err
+        return process.out
 
 
 def json_lines(text):
@@ -87,18 +98,22 @@ class Process:
 
 @contextmanager
 def started(*args, cwd, program=CELLCTL, **options):
+    """Start a process. `demo`, another program or any option of Popen gets a new interpreter."""
     with ExitStack() as stack:
         # On Windows a helper process that is still ending keeps these files from being deleted.
         folder = Path(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
         streams = {
-            "stdin": subprocess.PIPE,
             "stdout": stack.enter_context((folder / "out").open("wb")),
             "stderr": stack.enter_context((folder / "err").open("wb")),
         }
         # As for a user, so that a line which is never flushed is noticed.
         env = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
-        words = [*program, *map(str, args)]
-        popen = subprocess.Popen(words, cwd=cwd, env=env, bufsize=0, **streams | options)
+        words = [str(arg) for arg in args]
+        if program == CELLCTL and "demo" not in words[:1] and not options and can_fork(env):
+            popen = Forked(words, cwd=cwd, env=env, **streams)
+        else:
+            options = {"stdin": subprocess.PIPE} | streams | options
+            popen = subprocess.Popen([*program, *words], cwd=cwd, env=env, bufsize=0, **options)
         stack.enter_context(popen)
         stack.callback(popen.kill)
         yield Process(popen, folder)

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.cli.processes import ANY_PORT, CELLCTL, Browser, finish, started
+from tests.cli.processes import ANY_PORT, Browser, cellctl, started
 
 PASSWORD = "correct horse"
 
@@ -29,7 +29,7 @@ class Site:
         """Start the service on the map's own addresses, and log in as an operator."""
         if not self.db.exists():
             words = ["user", "add", "ann", "--role", "operator", "--password-stdin"]
-            finish(*CELLCTL, *words, cwd=self._folder, input=PASSWORD, check=True)
+            cellctl(*words, cwd=self._folder, typed=PASSWORD)
         return Browser(self.run(*flags, **options)).log_in("ann", PASSWORD)
 
     def simulated(self):
@@ -37,9 +37,7 @@ class Site:
 
     def ask(self, *args):
         """Return the JSON of a command that must say yes."""
-        result = finish(*CELLCTL, *args, "--json", cwd=self._folder)
-        assert result.returncode == 0, result.stdout + result.stderr
-        return json.loads(result.stdout)
+        return json.loads(cellctl(*args, "--json", cwd=self._folder))
 
     def values(self):
         return {name: s["value"] for name, s in self.ask("io", "read", "io_map.yaml").items()}
