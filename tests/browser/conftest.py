@@ -11,7 +11,7 @@ from tests.browser.harness import find_chromium, launched, opened, simulated
 def chromium():
     if find_chromium() is None:
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        give_up("Chromium is not on PATH; on Debian: apt-get install chromium")
+        give_up("Chromium is not on PATH; on Debian: apt-get install chromium-headless-shell")
     with launched() as browser:
         yield browser
 

@@ -30,7 +30,8 @@ _EXPECTED = re.compile(r"Failed to load resource: (net::|.* status of (401|403|4
 
 
 def find_chromium():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    """Prefer the headless shell: a whole browser spends a second on each window's toolbar."""
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None)
 
 
