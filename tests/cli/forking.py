@@ -1,7 +1,8 @@
 """Starts cellctl as a copy of a process that has imported it already, which saves 2 s a start.
 
 The copy is a process like any other, with its own arguments, folder, environment, streams, signals
-and exit status. Run as a script, this file is the process that is copied.
+and exit status. It differs only in the priority of its journal's reader: see `_hurry_the_reader`.
+Run as a script, this file is the process that is copied.
 """
 
 import atexit
@@ -20,8 +21,11 @@ from contextlib import suppress
 from functools import cache
 from importlib import import_module
 
+COMMANDS = ("demo", "history", "replay", "run", "signals", "sim", "user")
 PRELOADED = [
-    *(f"cellctl.cli.commands.{name}" for name in ("run", "sim", "user")),
+    *(f"cellctl.cli.commands.{name}" for name in COMMANDS),
+    "alembic.command",
+    "asyncua",
     "cellctl.drivers.modbus.driver",
     "cellctl.sequences",
     "cellctl.sim.servers.modbus",
@@ -134,10 +138,19 @@ def _fork_and_report(streams, reports):
         os._exit(0)
 
 
+def _hurry_the_reader():
+    """It takes only spare time, and tests leave none: a page could wait 30 s for it to start."""
+    from cellctl.service.helpers.reader import Reader
+    from cellctl.service.helpers.worker import Priority
+
+    Reader.__init__.__kwdefaults__["priority"] = Priority.BELOW_NORMAL
+
+
 def _serve(requests):
     gc.disable()
     for name in PRELOADED:
         import_module(name)
+    _hurry_the_reader()
     assert threading.active_count() == 1, "a copy would lack the other threads"
     gc.freeze()
     gc.enable()

@@ -98,7 +98,7 @@ class Process:
 
 @contextmanager
 def started(*args, cwd, program=CELLCTL, **options):
-    """Start a process. `demo`, another program or any option of Popen gets a new interpreter."""
+    """Start a process. Another program or any option of Popen gets a new interpreter."""
     with ExitStack() as stack:
         # On Windows a helper process that is still ending keeps these files from being deleted.
         folder = Path(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
@@ -109,7 +109,7 @@ def started(*args, cwd, program=CELLCTL, **options):
         # As for a user, so that a line which is never flushed is noticed.
         env = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
         words = [str(arg) for arg in args]
-        if program == CELLCTL and "demo" not in words[:1] and not options and can_fork(env):
+        if program == CELLCTL and not options and can_fork(env):
             popen = Forked(words, cwd=cwd, env=env, **streams)
         else:
             options = {"stdin": subprocess.PIPE} | streams | options

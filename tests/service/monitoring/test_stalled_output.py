@@ -5,12 +5,13 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import pytest
 
 from tests.cli.cells import plain_cell
-from tests.cli.processes import CELLCTL, Browser, finish, free_ports, json_lines, started, until
+from tests.cli.processes import Browser, cellctl, finish, free_ports, json_lines, started, until
 from tests.service.conftest import PASSWORD
 from tests.service.stalls import Pipe, Terminal
 
@@ -64,7 +65,7 @@ def trapped_while_stalled(site, tmp_path, outlet):
     plain_cell(tmp_path, program=TALKATIVE)
     site.sim()
     words = ["user", "add", "ann", "--role", "operator", "--password-stdin"]
-    finish(*CELLCTL, *words, cwd=tmp_path, input=PASSWORD, check=True)
+    cellctl(*words, cwd=tmp_path, typed=PASSWORD)
     outlet.stall()
     address = f"127.0.0.1:{free_ports(1)[0]}"
     service = site.run("--listen", address, **into(outlet))
@@ -98,12 +99,15 @@ def test_everything_arrives_in_order_once_it_is_read_again(site, tmp_path, outle
 
 @pytest.mark.slow
 def test_the_simulator_serves_and_ends(site, tmp_path, outlet):
+    def is_served():
+        with started("io", "read", "io_map.yaml", cwd=tmp_path) as read:
+            return read.wait() == 0
+
     hook = "def setup(world):\n    print('set up', flush=True)\n    world.set('door_open', True)"
     plain_cell(tmp_path, hook=hook)
     outlet.stall()
     with started("sim", "io_map.yaml", cwd=tmp_path, **into(outlet)) as sim:
-        read = [*CELLCTL, "io", "read", "io_map.yaml"]
-        until(lambda: finish(*read, cwd=tmp_path).returncode == 0)
+        until(is_served)
         assert site.values()["door_open"] is True
         assert sim.end() == 0
 
@@ -111,9 +115,10 @@ def test_the_simulator_serves_and_ends(site, tmp_path, outlet):
 @pytest.mark.slow
 def test_the_demo_runs_its_cycles_and_keeps_its_result_for_the_reader(tmp_path, outlet):
     def completed():
-        words = ["cycles", "--db", "cellctl-sim.db", "--json"]
-        cycles = json.loads(finish(*CELLCTL, *words, cwd=tmp_path).stdout or "[]")
-        return sum(cycle["outcome"] == "completed" for cycle in cycles)
+        time.sleep(0.5)  # each look is a process, which would take a core from the demo
+        with started("cycles", "--db", "cellctl-sim.db", "--json", cwd=tmp_path) as look:
+            look.wait()
+            return sum(cycle["outcome"] == "completed" for cycle in json.loads(look.out or "[]"))
 
     outlet.stall()
     with started("demo", "--headless", "--cycles", 4, cwd=tmp_path, **into(outlet)) as demo:
@@ -155,6 +160,7 @@ raise RuntimeError("a bug")
 
 FLOOD = """
 import sys
+import time
 from cellctl.service.monitoring.diagnostics import configure_logging
 configure_logging()
 for _ in range(20_000): print("x" * 1023)
