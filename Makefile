@@ -21,12 +21,13 @@ endif
 endif
 endif
 
-.PHONY: help demo test peers wine lint format bench trials screenshots
+.PHONY: help demo test sweeps peers wine lint format bench trials screenshots
 .DELETE_ON_ERROR:
 
 help:
 	@echo "make demo    run a simulated cell with its HMI (ARGS=--headless passes flags)"
 	@echo "make test    lint, then test (ARGS=--slow adds the slow tests; ARGS=tests/cli runs some)"
+	@echo "make sweeps  run in whole the sweeps that the tests only sample"
 	@echo "make peers   install the servers that the contract tests talk to"
 	@echo "make wine    run the smoke test for Windows under Wine (needs Debian and micromamba)"
 	@echo "make bench   measure the figures in docs/performance.md (about seven minutes)"
@@ -42,6 +43,9 @@ demo: .venv/.installed
 test: export PYTHONDONTWRITEBYTECODE =
 test: lint
 	$(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal -rfEs $(ARGS)
+
+sweeps:
+	$(MAKE) test ARGS="--slow --full tests/examples tests/sequences"
 
 peers: .venv/.installed-dev
 	$(BIN)/python -m tests.peers

@@ -9,6 +9,7 @@ import structlog
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+    parser.addoption("--full", action="store_true", help="run whole sweeps instead of samples")
 
 
 def pytest_configure(config):
@@ -31,6 +32,14 @@ def pytest_collection_finish():
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     return (os.cpu_count() or 1) + 1  # many tests mostly wait for a process of their own
+
+
+@pytest.fixture
+def sample(request):
+    """`sample(cases, every, first)` gives a part of a long sweep, or all of it with `--full`."""
+    if request.config.getoption("--full"):
+        return lambda cases, every, first: cases
+    return lambda cases, every, first: cases[first % every :: every]
 
 
 @pytest.fixture(autouse=True)

@@ -63,10 +63,11 @@ def follow(rig, where):
 @pytest.mark.slow(but="two-nest")
 @pytest.mark.parametrize("ending", ENDINGS)
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_the_marked_steps_lead_back_from_every_step(name, ending):
+def test_the_marked_steps_lead_back_from_every_step(name, ending, sample):
+    """Each step meets one of the endings, and with `--full` all of them."""
     cellmap = load_map(EXAMPLES[name].io_map)
     function = load_program(cellmap).function
-    for count in acting_steps(cellmap, function):
+    for count in sample(acting_steps(cellmap, function), len(ENDINGS), ENDINGS.index(ending)):
         rig = started(cellmap, function)
         rig.run_until(lambda: len(rig._steps) >= count)  # noqa: B023
         where = f"{name}, {ending} at step {count}: {rig.status.step}"

@@ -163,12 +163,13 @@ SHARES = 8
 @pytest.mark.parametrize("share", range(SHARES))
 @pytest.mark.parametrize("power_cut", [False, True], ids=["kill", "power cut"])
 @pytest.mark.slow(but="cut-0]")
-def test_a_restart_at_every_step_does_no_harm_and_ends_with_a_true_ledger(power_cut, share):
+def test_a_restart_at_every_step_does_no_harm_and_ends_with_a_true_ledger(power_cut, share, sample):
+    """Each step meets a kill or a power cut, and with `--full` both."""
     good = running()
     first = len(good._steps)
     good.run_cycles(2)  # the first part, and then a whole swap
     assert len(good._steps) - first > 200
-    for count in range(first + share, len(good._steps), SHARES):
+    for count in sample(range(first + share, len(good._steps), SHARES), 2, power_cut):
         restart_after(count, power_cut)
 
 

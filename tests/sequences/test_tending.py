@@ -96,11 +96,11 @@ def test_the_last_part_is_seen_out_before_the_cell_is_starved(shape):
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("share", range(3))
 @pytest.mark.slow(but="0-two visits")
-def test_it_carries_on_after_a_power_cut_at_any_point(shape, share):
+def test_it_carries_on_after_a_power_cut_at_any_point(shape, share, sample):
     good = Rig(*SHAPES[shape]).started()
     good.run_until(lambda: good.world.delivered == 1)
     acts = [n for n, step in enumerate(good._steps) if step.writes and step.cycle]
-    for count in acts[share :: 3 * (1 + len(acts) // 60)]:
+    for count in sample(acts[share :: 3 * (1 + len(acts) // 60)], 2, share):
         cell = Rig(*SHAPES[shape]).started()
         cell.run_until(lambda: len(cell._steps) > count)  # noqa: B023 (called at once)
         cell.restart(power_cut=True)

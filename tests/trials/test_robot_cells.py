@@ -25,7 +25,7 @@ def results_of(trial, *ids):
 
 # `make trials` runs every scenario of each.
 @pytest.mark.parametrize(
-    ("example", "every"), [("two-nest", 7), ("tending", 23), ("mixed", 11), ("gantry", 4)]
+    ("example", "every"), [("two-nest", 17), ("tending", 47), ("mixed", 19), ("gantry", 7)]
 )
 @pytest.mark.slow
 def test_a_share_of_each_examples_scenarios_shows_no_miss(example, every):
