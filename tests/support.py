@@ -29,6 +29,20 @@ def cell_map(*edits, path=MAP):
     return parse_map(text, path)
 
 
+@cache
+def _empty_journal():
+    with TemporaryDirectory() as folder:
+        Journal.open(Path(folder, "j.db"), create=True).close()
+        return Path(folder, "j.db").read_bytes()
+
+
+def open_journal(path):
+    """Like `Journal.open(path, create=True)`, but a new one is copied instead of migrated."""
+    if not Path(path).exists():
+        Path(path).write_bytes(_empty_journal())
+    return Journal.open(path, create=True)
+
+
 def once(program):
     """Wrap a program so that it runs one time, and the cell then idles."""
 
@@ -117,7 +131,7 @@ class Rig(Bench):
         return [kept for step in self._steps for kept in recorder.take(step)]
 
     def write_journal(self, path):
-        with Journal.open(path, create=True) as journal:
+        with open_journal(path) as journal:
             journal.claim(self._map.cell, "simulated")
             journal.begin_run(Run(__version__, str(self._map.path), self._map.text, None, None))
             journal.write([(step, datetime.now(UTC)) for step in self.recorded_steps()])

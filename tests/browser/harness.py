@@ -11,10 +11,9 @@ from argon2 import PasswordHasher
 from playwright.sync_api import expect, sync_playwright
 from ruamel.yaml import YAML
 
-from cellctl.journal import Journal
 from tests.browser.presses import NOTE_REFUSALS, pressing_again
 from tests.cli.processes import ANY_PORT, Browser, started
-from tests.support import DEMO
+from tests.support import DEMO, open_journal
 
 PANEL, PHONE, DESKTOP = (1024, 600), (390, 844), (1440, 900)
 ACCOUNTS = {"viewer": "vic", "operator": "ann", "engineer": "eve"}
@@ -114,7 +113,7 @@ def simulated(io_map=DEMO, *edits):
     with TemporaryDirectory() as name:
         folder = Path(name)
         _write_patient_map(text, folder / "io_map.yaml")
-        with Journal.open(folder / "cell.db", create=True) as journal:
+        with open_journal(folder / "cell.db") as journal:
             for role, user in ACCOUNTS.items():
                 journal.add_user(user, role, _password_hash())
         with _service(folder) as cell:

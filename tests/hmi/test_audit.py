@@ -10,13 +10,14 @@ from cellctl.config import load_map
 from cellctl.hmi.aside import history as history_answers
 from cellctl.hmi.security.accounts import hash_password
 from cellctl.hmi.server import bind
-from cellctl.journal import Filter, Journal
+from cellctl.journal import Filter
 from cellctl.model.commands import Role
 from cellctl.proving.worlds import build_world
 from cellctl.service.live_world import LiveWorld
 from cellctl.service.session import Simulated, running
 from cellctl.sim.servers import serve
 from tests.cli.cells import two_nest_cell
+from tests.support import open_journal
 
 
 @pytest.fixture
@@ -48,7 +49,7 @@ def trail(db):
 
 async def test_what_never_reaches_the_engine_is_journaled_too(cellmap, tmp_path, cheap_hashes):
     db, failure = tmp_path / "cell.db", {"kind": "stuck_on", "target": "infeed_prox"}
-    with Journal.open(db, create=True) as journal:
+    with open_journal(db) as journal:
         journal.add_user("vic", "viewer", hash_password("wall panel"))
     async with engineer_at(cellmap, db, simulated=Simulated()) as client:
         assert (await client.get("/api/manual")).json()["moves"]

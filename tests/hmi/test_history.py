@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 import pytest
 
 from cellctl.hmi.aside import history as history_answers
-from cellctl.journal import Journal, Run
+from cellctl.journal import Run
 from cellctl.service.helpers.reader import Reader
-from tests.support import Rig, transfer
+from tests.support import Rig, open_journal, transfer
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def test_a_fault_is_reached_without_reading_the_long_hold_after_it(tmp_path, mon
         for n in range(50):
             rig.world.set("a", n % 2 == 0)
             rig.run_for(0.02)
-    with Journal.open(tmp_path / "cell.db", create=True) as journal:
+    with open_journal(tmp_path / "cell.db") as journal:
         journal.claim("test", "simulated")
         journal.begin_run(Run("0", "io_map.yaml", rig._map.text, None, None))
         for first in range(0, len(rig._steps), 10):

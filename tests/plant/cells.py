@@ -9,6 +9,7 @@ from cellctl.journal import Journal, tables
 from cellctl.journal.plant import PlantArchive, PlantUrl
 from cellctl.model.steps.events import Kind
 from tests.journal.story import RUN, Story
+from tests.support import open_journal
 
 AWKWARD = "50% 'o\"k'; \0 \ud800 ü 🙂"
 BOOKKEEPING = {"cursors", "pruning"}  # each side's own
@@ -17,7 +18,7 @@ BOOKKEEPING = {"cursors", "pruning"}  # each side's own
 class Cell:
     def __init__(self, path, name, mode):
         self.path, self.name = path, name
-        self.journal = Journal.open(path, create=True)
+        self.journal = open_journal(path)
         restored = self.journal.claim(name, mode)
         self.journal.begin_run(RUN)
         self.story = Story(restored.last_event)

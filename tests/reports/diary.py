@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from cellctl.journal import Journal, Run
+from cellctl.journal import Run
 from cellctl.model.parts.part import Change, Part
 from cellctl.model.steps.events import Event, Kind
 from cellctl.model.steps.frames import Frame, Step
@@ -10,6 +10,7 @@ from cellctl.model.steps.start import CycleStart
 from cellctl.reports.building import build_report
 from cellctl.reports.query import Query
 from tests.journal.story import fault
+from tests.support import open_journal
 
 MAP = "version: 1\ncell: lathe-1\ndevices: {plc: {driver: modbus, host: 127.0.0.1}}\n"
 WEDNESDAY = datetime(2030, 1, 2, 12, tzinfo=UTC)
@@ -17,7 +18,7 @@ WEDNESDAY = datetime(2030, 1, 2, 12, tzinfo=UTC)
 
 class Diary:
     def __init__(self, path, reports="{time_zone: UTC}", at=WEDNESDAY, cell="lathe-1", mode="live"):
-        self.journal = Journal.open(path, create=True)
+        self.journal = open_journal(path)
         self.journal.claim(cell, mode)
         self.at = at
         self._entries = []
