@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
+
 from cellctl import __version__, checks
 from cellctl.config import parse_map
 from cellctl.examples.catalogue import EXAMPLES
@@ -41,6 +43,12 @@ def open_journal(path):
     if not Path(path).exists():
         Path(path).write_bytes(_empty_journal())
     return Journal.open(path, create=True)
+
+
+def seeds(count, quick):
+    """Return seeds to parametrize a test with. Only the first `quick` run without --slow."""
+    slow = [pytest.param(seed, marks=pytest.mark.slow) for seed in range(quick, count)]
+    return [*range(quick), *slow]
 
 
 def once(program):

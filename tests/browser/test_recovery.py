@@ -12,6 +12,11 @@ from tests.support import DEMO
 NEXT_STEP = ".recovery .next"
 
 
+@pytest.fixture
+def cell(run_cell):
+    return run_cell(DEMO, QUICK)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("size", [PANEL, PHONE], ids=["panel", "phone"])
 def test_a_dropped_part_takes_three_presses_each_of_them_in_view(run_cell, panel, size):

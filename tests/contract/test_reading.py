@@ -6,6 +6,8 @@ from tests.contract.rig import INPUTS, Client, linked, map_of, until_quiet
 from tests.drivers.support import running, until
 from tests.peers.base import REGISTERS
 
+pytestmark = pytest.mark.slow(but="modbus")
+
 # Each number has bytes that all differ, and a sign where it can, so any mix-up changes it.
 VALUES = {
     "bit_0": True,

@@ -8,6 +8,8 @@ from cellctl.model.steps.frames import Outcome, Write
 from tests.contract.rig import OUTPUTS, STORED, linked, map_of, write_counts, writes_since
 from tests.peers.base import REGISTERS
 
+pytestmark = pytest.mark.slow(but="modbus")
+
 WRITTEN = {
     "out_bit_1": True,
     "out_int16": -12345,

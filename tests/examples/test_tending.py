@@ -9,6 +9,7 @@ from cellctl.examples.catalogue import EXAMPLES
 from cellctl.journal import Journal
 from cellctl.proving.worlds import build_world
 from tests.examples.truth import INSIDE, Tending
+from tests.support import seeds
 
 
 def running(cycles=0, **options):
@@ -229,7 +230,7 @@ SENSORS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", seeds(24, quick=6))
 def test_under_one_failed_sensor_the_ledger_is_right_or_says_uncertain(seed):
     wander(seed)
 

@@ -8,7 +8,7 @@ from cellctl.checks import between, on
 from cellctl.proving.playback.building import play_back
 from tests.engine.manual.test_manual import manual
 from tests.sequences.cells import cell_with
-from tests.support import Rig, cell_map, transfer
+from tests.support import Rig, cell_map, seeds, transfer
 
 SCAN_S = 0.01
 
@@ -121,7 +121,7 @@ def test_a_gauge_that_jitters_round_its_limit_does_not_fill_the_journal_of_a_hel
     assert (rig.status.faults, rig.replay()) == ([], [None])
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(12, quick=3))
 def test_noise_on_every_gauge_of_a_working_cell_never_spoils_a_replay(seed):
     """The gauges cross their limits too, so the cell traps, and is attended to, all the time."""
     noise = random.Random(seed)
