@@ -185,9 +185,9 @@ class Bench:
 
     def _needs_operator(self) -> bool:
         engine = self._scanner.engine
-        if engine.state == "suspended":
-            return engine.has_a_question or any(action.repair for action in self.world.actions())
-        return not engine.running
+        if engine.state == "suspended" and any(action.repair for action in self.world.actions()):
+            return True
+        return not engine.running or engine.has_a_question
 
     def run_for(self, seconds: float) -> None:
         end_us = self._now_us + round(seconds * 1e6)

@@ -71,10 +71,11 @@ async def _ask_once(
         await cell.save()
     await cell.set(gauge.request, True)
     await cell.ensure(on(gauge.done), within_ms=gauge.within_ms)
-    await cell.dwell(gauge.settle_ms)
-    values = {name: await cell.read(signal) for name, signal in gauge.results.items()}
+    async with cell.watching(on(gauge.done)):  # so that a chattering done proves nothing
+        await cell.dwell(gauge.settle_ms)
+        values = {name: await cell.read(signal) for name, signal in gauge.results.items()}
     # In a hold the gauge may have been reset, or the part exchanged. It is then asked again.
-    if (await cell.check(on(gauge.done) & undisturbed)).passed:
+    if (await cell.check(undisturbed)).passed:
         _book(cell, part, values, limits)
     await cell.set(gauge.request, False)
 

@@ -294,6 +294,11 @@ class World:
             tuple(lies),
         )
 
+    @property
+    def is_meddled_with(self) -> bool:
+        """Whether a hand has emptied a pocket that the robot has not been to since."""
+        return any(tray.has_a_surprise for tray in self.mechanics.trays.values())
+
     def later(self, ms: float, action: Callable[[], object]) -> Callable[[], None]:
         """Do as `after` does, for a caller that is no hook."""
         return self._timeline.after(ms, action).cancel

@@ -165,6 +165,7 @@ class StationBuilder:
             "requires": tuple(giver("requires").requires),
             "fed_by": tuple(giver("fed_by").fed_by),
             "operation": operation,
+            "watch_ms": giver("watch_ms").watch_ms,
         }
 
     def _joined(self, nest: Nest, targets: Names[list[Nest]]) -> Nest:

@@ -64,6 +64,8 @@ class PlaceSpec(Spec):
     """The pose at which the jaws are around the part. Nests that share it are worked at once."""
     retreat: Text | None = None
     """The pose to which the robot moves straight out. Without it, the approach."""
+    watch_ms: Delay = default(Nest, "watch_ms")
+    """How long into a load's descent the nest is watched empty: until it could see that part."""
     accepts: list[Condition] = Field(default_factory=lambda: list(Condition))
     """The conditions of part that may be put here. With machines, only finished ones leave."""
     requires: list[Text] = Field(default_factory=list)
@@ -99,8 +101,6 @@ class NestSpec(PlaceSpec):
     """How far the tool may be turned when it goes in."""
     lift: LiftSpec | None = None
     """The height and time of the move out of the nest, which a gripper's margin needs."""
-    watch_ms: Delay = default(Nest, "watch_ms")
-    """How long into a load's descent the nest is watched empty: until it could see that part."""
     reject_via: list[Text] = Field(default_factory=list)
     """The poses that lead from here to the start of the reject path."""
     clamp: ClampSpec | None = None

@@ -15,7 +15,7 @@ class AcceptedMissSpec(Spec):
     noun: ClassVar[str] = "accepted miss"
 
     id: Text
-    """A scenario's id or unjudged:OUTPUT, as cellctl trial prints it. FAILURE@* is every step."""
+    """A scenario's id or unjudged:OUTPUT, as cellctl trial prints it. In the first, * is any text."""
     reason: Text
     """Why that is acceptable."""
 

@@ -93,6 +93,7 @@ class Equipment:
         self.units = [unit for each in in_order for unit in each.units]
         poses, asking = set(cellmap.poses.values()), self.that_have(Unit.to_travel)
         self.robot.meet([unit for unit in self.units if unit in asking or unit.access(poses)])
+        self._asking = self.that_have(Unit.question)
         self.slots = {slot.name: slot for unit in self.units for slot in unit.slots}
         for unit in self.units:
             unit.restore(start)
@@ -109,7 +110,7 @@ class Equipment:
         return {unit.key: status for unit in self.units if (status := unit.status())}
 
     def questions(self) -> list[Question]:
-        return [question for unit in self.units if (question := unit.question())]
+        return [question for unit in self._asking if (question := unit.question())]
 
     def cups_of(self, gripper: Gripper) -> list[GripperUnit]:
         """Return the cups of a tool, given it or any of them. A plain gripper is its own."""

@@ -163,10 +163,13 @@ class Handling:
         for giver, taker in lanes:
             proof = giver.vacant() if (giver, taker) in idle else giver.occupied
             await task.ensure(proof, task.acted_us)
-        handovers: list[Handover] = []
+        # Whatever can refuse one of them comes first, since the cups let go all at once or never.
+        parts = [(await self._part_to_hand(task, giver, taker), taker) for giver, taker in busy]
+        for part, taker in parts:
+            if not taker.is_carried:
+                record_proof(self._plane, part, Proof.RETAINED, ProofResult.SECURE)
+        handovers = [transfers.begin(Handover, part, taker.name) for part, taker in parts]
         try:
-            for giver, taker in busy:
-                handovers.append(await self._open(task, giver, taker))
             yield handovers[0].part
             for handover in handovers:
                 await self._conclude(task, handover)
@@ -186,13 +189,12 @@ class Handling:
     def _has_a_part(self, giver: Holder[Any]) -> bool:
         return bool(giver.part) or (giver.parts_arrive and self._plane.image.passes(giver.occupied))
 
-    async def _open(self, task: Task, giver: Holder[Any], taker: Holder[Any]) -> Handover:
+    async def _part_to_hand(self, task: Task, giver: Holder[Any], taker: Holder[Any]) -> Part:
         await taker.require_no_part(task)
         part = await giver.part_to_give(task)
         if nest := self._equipment.nests.get(taker.name):
             await nest.expect(task, part)
-            record_proof(self._plane, part, Proof.RETAINED, ProofResult.SECURE)
-        return self._transfers.begin(Handover, part, taker.name)
+        return part
 
     async def _conclude(self, task: Task, handover: Handover) -> None:
         taken = handover.taken()

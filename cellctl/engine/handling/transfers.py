@@ -63,6 +63,13 @@ class Transfers:
         """The audit may conclude one on any step, so ask again after a wait."""
         return [each for each in map(self.of, self.abandoned_parts()) if isinstance(each, Handover)]
 
+    def in_hand(self) -> list[Handover]:
+        """Return those of them whose jaws a recovery may work: the tool is still at the part."""
+        found = [each for each in self.abandoned_handovers() if each.tool_is_around_the_part]
+        cups = [each.gripper for each in found]
+        has_another = any(cup.part and cup not in cups for each in cups for cup in each.sharers)
+        return [] if has_another else found
+
     def begin(self, kind: type[_Kind], part: Part, toward: str) -> _Kind:
         offered = self._ledger.offer(part, toward)
         transfer = kind(self._plane, self._ledger, self._equipment, offered, Stage.OPEN)

@@ -94,7 +94,7 @@ class Offers:
             )
         if stance.lost or not self._are_grips_sure():
             return None
-        if in_hand := [each for each in handovers if each.tool_is_around_the_part]:
+        if in_hand := self._transfers.in_hand():
             if all(proves(each.gripper.occupied) for each in in_hand):
                 verb = "unloading" if in_hand[0].picking else "loading"
                 return f"finish {verb} the {in_hand[0].nest.label}"

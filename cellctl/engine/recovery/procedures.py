@@ -43,7 +43,7 @@ class Procedures:
 
     async def _carry_on(self, task: Task) -> None:
         interrupted = self._transfers.abandoned_handovers
-        if in_hand := [handover for handover in interrupted() if handover.tool_is_around_the_part]:
+        if in_hand := self._transfers.in_hand():
             await self._finish_with_the_jaws(task, in_hand)
         await self._get_clear(task)
         # What cannot be proved stays uncertain, and becomes a question for the operator.

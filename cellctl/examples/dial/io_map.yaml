@@ -90,6 +90,7 @@ stations:
   load:
     label: load position
     fed_by: [bases]
+    watch_ms: 150
     approach: load_above
     pick: load_at
     nests: {1: {present: load_1}, 2: {present: load_2}, 3: {present: load_3}, 4: {present: load_4}}
@@ -101,6 +102,7 @@ stations:
     joins: fit
     operation: assembly
     fed_by: [lids]
+    watch_ms: 150
     approach: top_above
     pick: top_at
     nests: {1: {present: top_1}, 2: {present: top_2}, 3: {present: top_3}, 4: {present: top_4}}
@@ -125,6 +127,11 @@ indexers:
     travel_ms: 1500
 
 reject: {path: [home], over: chute}
+
+trial:
+  accept:
+    - {id: "doubled:bases.*", reason: The feeder's escapement lets one base through at a time}
+    - {id: "doubled:lids.*", reason: The feeder's escapement lets one lid through at a time}
 
 # Only the simulator reads this section.
 sim:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,6 +21,7 @@ class Acceptance:
     accept: Mapping[str, str] = field(default_factory=dict)  # why a miss is accepted, by its id
 
     def reason_for(self, scenario_id: str) -> str:
-        """Return why a miss is accepted, by its own id or as `FAILURE@*` at any step."""
-        failure, at, _ = scenario_id.partition("@")
-        return self.accept.get(scenario_id) or self.accept.get(f"{failure}{at}*", "")
+        """Return why a miss is accepted. In an accepted id, `*` stands for any text."""
+        return next(
+            (why for name, why in self.accept.items() if fnmatchcase(scenario_id, name)), ""
+        )

@@ -1,11 +1,13 @@
 """Runs the program with nothing wrong, to learn its steps and what its inputs do."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 from cellctl.engine import Program
@@ -48,7 +50,7 @@ class GoodRun:
 
 
 def value_at(trace: Trace, when_us: int) -> Value:
-    return next((value for since_us, value in reversed(trace) if since_us <= when_us), trace[0][1])
+    return trace[max(0, bisect_right(trace, when_us, key=itemgetter(0)) - 1)][1]
 
 
 def observe(

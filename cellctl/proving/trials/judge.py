@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
+from typing import Any
 
 from cellctl.engine import Program
 from cellctl.model.cellmap import CellMap
@@ -43,6 +44,7 @@ class JudgedBench(Bench):
         self.completions_us: list[int] = []
         self.on_step: Callable[[], object] = lambda: None
         self.on_action: Callable[[], object] = lambda: None
+        self.asked_us: int | None = None  # when a cell that ran on first asked about a tray
         self.retries_us: list[int] = []
         self.fault_times_us: list[int] = []
         self.harms: dict[Harm, tuple[int, str]] = {}  # when each first showed, and in what words
@@ -112,6 +114,8 @@ class JudgedBench(Bench):
                 self._check_handover(before, data["owner"])
             elif kind is Kind.COMMAND and data["name"] == "start":
                 self._is_restarting = False
+            elif kind is Kind.KEPT and self._picture.state in ("execute", "suspended"):
+                self._note_a_question(data["key"], data["value"])
             elif kind is Kind.FAULT_RAISED:
                 self.fault_times_us.append(self._now_us)
             elif kind is Kind.CYCLE_ENDED and data["outcome"] == "completed":
@@ -135,6 +139,12 @@ class JudgedBench(Bench):
             elif write.signal not in self._driven:
                 value = self._map.signals[write.signal].to_logical(write.raw)
                 self._act(f"set {write.signal} {show(value) if isinstance(value, bool) else ''}")
+
+    def _note_a_question(self, key: str, value: Any) -> None:
+        """A swap that the map wants confirmed is asked about in a good run too."""
+        if key in map(tray_key, self.world.drawers) and self.asked_us is None:
+            load = TrayLoad(**value)
+            self.asked_us = self._now_us if load.question and not load.spent else None
 
     def _act(self, action: str) -> None:
         self.actions.append((len(self._steps), self._picture.step, action.strip()))

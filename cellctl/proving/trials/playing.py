@@ -40,6 +40,7 @@ def play(
     """Return how it ended, and the same for a later run that reaches one of its states."""
     began_us = bench.now_us
     shown_us = first_shows_us(scenario, good) or began_us
+    bench.asked_us = None
     restarts = _inject(bench, scenario)
     shortcuts = Shortcuts(bench, good, endings)  # only now, or it would have rejoined already
     played = _follow(bench, scenario, good, shortcuts, began_us, restarts)
@@ -118,14 +119,17 @@ def _watch(bench: JudgedBench, until_us: int, good: GoodRun, shortcuts: Shortcut
 
     def is_fine() -> bool:
         is_known = shortcuts.has_rejoined or shortcuts.merged is not None
-        return is_known or (bool(deliveries_us) and deliveries_us[-1] > until_us)
+        # After a harm, only a trap that comes soon is of any interest.
+        end_us = min([until_us, *(us + good.longest_gap_us for us, _ in bench.harms.values())])
+        return is_known or (bool(deliveries_us) and deliveries_us[-1] > end_us)
 
     def over() -> bool:
-        return bench.state not in ("execute", "suspended") or is_fine() or stalled()
+        has_spoken = bench.state not in ("execute", "suspended") or bench.asked_us is not None
+        return has_spoken or is_fine() or stalled()
 
     with suppress(AssertionError):
         bench.run_until(over, limit_s=(until_us - since_us) / 1e6 + 2 * LONGEST_CYCLE_S)
-    return bench.state in ("execute", "suspended") and not is_fine()
+    return bench.state in ("execute", "suspended") and not is_fine() and bench.asked_us is None
 
 
 def _trap(bench: JudgedBench, shown_us: int, *, stalled: bool) -> Trap | None:
@@ -133,6 +137,10 @@ def _trap(bench: JudgedBench, shown_us: int, *, stalled: bool) -> Trap | None:
         fault, after_ms = bench.faults[0], max(0, bench.fault_times_us[0] - shown_us) // 1000
         line = "" if "\n" in fault.detail else fault.detail  # not a traceback
         return Trap(fault.code, fault.message, fault.step, line, after_ms)
+    if bench.asked_us is not None:
+        status, after_ms = bench.status, max(0, bench.asked_us - shown_us) // 1000
+        question = next((place.problem for place in status.places if place.problem), "")
+        return Trap("question", question, status.step, "", after_ms)
     if stalled:
         status = bench.status
         return Trap(

@@ -47,7 +47,7 @@ class Failure:
 
 @dataclass(frozen=True, slots=True)
 class Trap:
-    code: str  # of the catalogue, or "suspended" where the cell was starved or blocked
+    code: str  # of the catalogue, or "suspended" for a starved or blocked cell, or "question"
     message: str
     step: str
     line: str  # of the ensure or verb, as `unloading.py:21`; empty for the engine's own monitors

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from cellctl.model.cellmap import CellMap
+from cellctl.model.equipment import Gripper
 from cellctl.model.settings.simulation import FailureKind
 from cellctl.proving.trials.good_run import GoodRun, value_at
 from cellctl.proving.trials.results import Failure, Report, TrialStep
@@ -136,7 +137,8 @@ def singles_that_differ(cellmap: CellMap, good: GoodRun, first: GoodRun) -> list
     one, other = cellmap.under(first.recipe), cellmap.under(good.recipe)
     for name, place in other.places.items():
         if place != one.places[name]:
-            changed |= {name, *place.sensors}
+            gauge = place.position if isinstance(place, Gripper) else None
+            changed |= {name, gauge.input if gauge else name}
     for name, machine in other.machines.items():
         if machine.program and machine.program != one.machines[name].program:
             changed |= {machine.program.select, machine.program.echo}

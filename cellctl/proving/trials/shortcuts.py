@@ -42,7 +42,7 @@ class Shortcuts:
 
     def _look(self) -> None:
         bench, failures = self._bench, self._bench.world.failures
-        is_over = not (failures.armed or failures.repairs())
+        is_over = not (failures.armed or failures.repairs() or bench.world.is_meddled_with)
         is_alike = is_over and bool(self._situations) and bench.situation() in self._situations
         self._in_a_row = self._in_a_row + 1 if is_alike else 0
         if not is_over:

@@ -1,5 +1,6 @@
 """A whole trial, from the good run to its report."""
 
+import fnmatch
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
@@ -151,7 +152,6 @@ class Trial:
     def _report(self, results: list[Result], runs: int, *, complete: bool) -> Report:
         goods, good = self._goods, self._goods[0]
         missed = {r.id for r in results if r.outcome is Outcome.MISSED}
-        missed |= {name.partition("@")[0] + "@*" for name in missed}
         missed |= {f"unvisited:{nest}" for nest in _in_all(each.unvisited for each in goods)}
         accepts = self._map.acceptance.accept
         unjudged = {name: accepts.get(f"unjudged:{name}", "") for name in _unjudged(self._map)}
@@ -179,7 +179,7 @@ class Trial:
                 [n for n, trace in each.traces.items() if len(trace) == 1 and n not in driven]
                 for each in goods
             ),
-            unused_accepts=[name for name in accepted if name not in missed],
+            unused_accepts=[name for name in accepted if not fnmatch.filter(missed, name)],
             unjudged=unjudged,
         )
 

@@ -28,6 +28,8 @@ from cellctl.proving.worlds import hook_failed
 STEP_CPU_S = 10  # for one step of the engine, which takes well under a millisecond
 BATCHES = 8  # for each worker, so that they end at about the same time
 LARGEST_BATCH = 300  # scenarios, so that progress shows
+# Each batch repeats the good run. That may cost this many of the engine's steps for each scenario.
+LEAD_IN_STEPS = 10
 
 _Result: TypeAlias = tuple[Played, dict[int, Ending]]
 
@@ -47,7 +49,8 @@ def play_all(
     """Yield each scenario with its end, in no particular order."""
     workers = min(jobs or _cores(), 61)  # 61 is the most that Windows can wait on
     batches = [
-        _Batch(cellmap.text, cellmap.path, seed, good, each) for each in _dealt(scenarios, workers)
+        _Batch(cellmap.text, cellmap.path, seed, good, each)
+        for each in _dealt(scenarios, workers, good)
     ]
     if not batches:
         return
@@ -57,12 +60,14 @@ def play_all(
             yield from played
 
 
-def _dealt(scenarios: Sequence[Scenario], workers: int) -> list[list[Scenario]]:
+def _dealt(scenarios: Sequence[Scenario], workers: int, good: GoodRun) -> list[list[Scenario]]:
     """Keep the scenarios of one failure together, since their runs can merge."""
     alike = defaultdict(list)
     for scenario in scenarios:
         alike[scenario.failures].append(scenario)
     count = workers * max(BATCHES, len(scenarios) // (workers * LARGEST_BATCH))
+    lead_in = max((good.moments[scenario.step][0] for scenario in scenarios), default=1)
+    count = min(count, workers * max(1, len(scenarios) * LEAD_IN_STEPS // (workers * lead_in)))
     hands = (list(alike.values())[first::count] for first in range(min(count, len(alike))))
     return [sorted(chain(*hand), key=lambda scenario: scenario.step) for hand in hands]
 

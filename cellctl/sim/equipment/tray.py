@@ -35,6 +35,11 @@ class SimTray(Contents):
     def load(self, pockets: Sequence[str]) -> None:
         self.pockets = list(pockets)
         self.meddled_with: set[int] = set()  # by a hand, and unknown to anybody else
+        self._emptied: int | None = None
+
+    @property
+    def has_a_surprise(self) -> bool:
+        return self._emptied is not None
 
     def meddle(self, *, adding: bool) -> int | None:
         """Put a part into the first empty pocket, or take the first raw one. Say which."""
@@ -44,6 +49,7 @@ class SimTray(Contents):
         index = self.pockets.index(before)
         self.pockets[index] = FINISHED if adding else EMPTY
         self.meddled_with.add(index)
+        self._emptied = self._emptied if adding else index
         return index
 
     def _under(self, at: Offset) -> int | None:
@@ -53,6 +59,7 @@ class SimTray(Contents):
 
     def reach(self, at: Offset) -> bool:
         self._reached = self._under(at)
+        self._emptied = None if self._emptied == self._reached else self._emptied
         if self._reached is None:
             self._harm(f"the jaws came down between the pockets of the {self.spec.label}")
         return self.has_a_part_in_reach

@@ -85,7 +85,7 @@ class Pockets:
         """It may be spent because its last part has gone somewhere else."""
         if not self._is_stored:
             self.change("it is new to the cell, or to this recipe")
-        elif self.load.spent != self._is_spent(self.load):
+        elif _RAW not in self.load.pockets and self.load.spent != self._is_spent(self.load):
             self.change("its last part is out of the cell")
 
     def _is_spent(self, load: TrayLoad) -> bool:
