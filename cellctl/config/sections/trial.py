@@ -15,7 +15,7 @@ class AcceptedMissSpec(Spec):
     noun: ClassVar[str] = "accepted miss"
 
     id: Text
-    """A scenario's id or unjudged:OUTPUT, as cellctl trial prints it. In the first, * is any text."""
+    """A scenario's id, in which * is any text, or unjudged:OUTPUT, as cellctl trial prints it."""
     reason: Text
     """Why that is acceptable."""
 

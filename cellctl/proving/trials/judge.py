@@ -14,7 +14,7 @@ from cellctl.model.parts.part import Change, Part
 from cellctl.model.robot.handshake import Register
 from cellctl.model.signals import show
 from cellctl.model.steps.events import Kind
-from cellctl.model.steps.frames import Step
+from cellctl.model.steps.frames import Step, Write
 from cellctl.proving.bench import Bench
 from cellctl.proving.trials.results import Harm
 from cellctl.recording import Picture
@@ -131,14 +131,17 @@ class JudgedBench(Bench):
                     f"{'close' if data['action'] == 'grip' else 'open'} the {label}{self._pose}"
                 )
         for write in step.writes if step.cycle is not None else ():
-            if write.signal == Register.POSE:
-                pose = self._map.poses_by_number[int(write.raw)].name
-                self._act(f"move to {pose}")
-                self._pose = f" at {pose}"
-                self.compare_ledger(self._map.grippers)
-            elif write.signal not in self._driven:
-                value = self._map.signals[write.signal].to_logical(write.raw)
-                self._act(f"set {write.signal} {show(value) if isinstance(value, bool) else ''}")
+            self._note_write(write)
+
+    def _note_write(self, write: Write) -> None:
+        if write.signal == Register.POSE:
+            pose = self._map.poses_by_number[int(write.raw)].name
+            self._act(f"move to {pose}")
+            self._pose = f" at {pose}"
+            self.compare_ledger(self._map.grippers)
+        elif write.signal not in self._driven:
+            value = self._map.signals[write.signal].to_logical(write.raw)
+            self._act(f"set {write.signal} {show(value) if isinstance(value, bool) else ''}")
 
     def _note_a_question(self, key: str, value: Any) -> None:
         """A swap that the map wants confirmed is asked about in a good run too."""
