@@ -9,7 +9,7 @@ from cellctl.proving.trials.judge import JudgedBench
 from cellctl.proving.trials.playing import play, up_to
 from cellctl.proving.trials.results import Harm, Outcome
 from cellctl.proving.trials.scenarios import every_single
-from cellctl.proving.worlds import build_world, restack_as_left
+from cellctl.proving.worlds import build_world, leave_as_left
 from tests.support import Rig, cell_map
 
 SHORT = cell_map(
@@ -61,5 +61,5 @@ def test_the_judge_holds_the_count_against_the_true_tower():
 
 def test_a_simulation_begins_with_the_tower_that_its_journal_left():
     world = build_world(SHORT)
-    restack_as_left(world, SHORT, Restored(memory={"parts in tower": 5}))
+    leave_as_left(world, SHORT, Restored(memory={"parts in tower": 5}))
     assert world.counts == {"tower": 5}
