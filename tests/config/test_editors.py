@@ -12,7 +12,17 @@ from tests.config.maps import CELL, HEAD, edit, parse
 ROOT = Path(__file__).parents[2]
 SHIPPED = ROOT / "cellctl" / "io_map.yaml"
 REFERENCE = ROOT / "docs" / "io-map.md"
-FURTHER = ["opcua.md", "ethernet-ip.md", "trials.md", "reports.md", "stacking.md", "machines.md"]
+FURTHER = [
+    "trays.md",
+    "recipes.md",
+    "flows.md",
+    "opcua.md",
+    "ethernet-ip.md",
+    "trials.md",
+    "reports.md",
+    "stacking.md",
+    "machines.md",
+]
 
 
 def editor_accepts(text):
