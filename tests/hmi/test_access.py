@@ -19,7 +19,8 @@ LEAST = {
         reset, start, hold, unhold, complete, stop, abort, clear, part_here, part_removed,
         carry_on, reject, open_jaws, clear_jaws, mode, unforce, POST /api/faults/7/ack,
         POST /api/faults/7/shelve, POST /api/faults/7/unshelve, POST /api/faults/7/comment,
-        POST /api/sim/7
+        POST /api/sim/7, load_tray, tray_unchanged, set_pocket, table_turned, changeover,
+        set_setting, new_batch
     """,
     "engineer": """
         dry, step, run_cycle, set_output, move, grip, release, force, POST /api/failures,

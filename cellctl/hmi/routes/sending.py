@@ -55,8 +55,8 @@ class Desk:
         user, name = sender.user, command.name
         # No status is built ahead of a stop, so that none can delay or fail it.
         if user.role is not Role.ENGINEER and not command.halts:
-            unit_mode = self._port.status(with_signals=False).unit_mode
-            if why := needs_engineer(command, unit_mode):
+            status = self._port.status(with_signals=False)
+            if why := needs_engineer(command, status):
                 await self._audit.forbidden(name, user.name, sender.address, why)
                 raise HTTPException(403, why)
         if not command.halts:

@@ -14,8 +14,10 @@ from cellctl.model.commands import (
     Recovery,
     Role,
     SetMode,
+    SetSetting,
 )
 from cellctl.model.errors import suggest
+from cellctl.model.status import CellStatus
 
 _COMMANDS = "/api/commands/"
 
@@ -85,12 +87,16 @@ def refusal(method: str, path: str, user: User | None) -> HTTPException | None:
     return None
 
 
-def needs_engineer(command: Command, unit_mode: str) -> str | None:
+def needs_engineer(command: Command, status: CellStatus) -> str | None:
     """Say why an operator may not send this, where the route alone does not decide it."""
     if isinstance(command, SetMode) and command.mode != "production":
         return "Manual mode is for engineers; log in as an engineer."
-    if isinstance(command, Recovery) and unit_mode != "production":
+    if isinstance(command, Recovery) and status.unit_mode != "production":
         return "In Manual mode only an engineer may move the robot; go back to Production first."
+    if isinstance(command, SetSetting):
+        for setting in status.settings:
+            if setting.name == command.setting and not Role.OPERATOR.covers(Role(setting.role)):
+                return f'Only an engineer may change "{setting.label}"; log in as an engineer.'
     return None
 
 
