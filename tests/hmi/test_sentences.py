@@ -38,6 +38,24 @@ def say(action, user="eve", **args):
             say("login", "", address="127.0.0.1"),
             "Somebody who was not logged in asked to log in. The request came from 127.0.0.1.",
         ),
+        (say("load_tray", place="left"), "eve said that the tray left was swapped."),
+        (
+            say("load_tray", place="left", parts=0),
+            "eve said that the tray left was swapped, with a part count of 0.",
+        ),
+        (
+            say("set_pocket", place="left", pocket=7, state="empty"),
+            "eve asked to correct a pocket, number 7 of left, to empty.",
+        ),
+        (
+            say("table_turned", place="dial", turned=False),
+            "eve answered whether the table dial had turned: no.",
+        ),
+        (say("changeover", recipe="P200"), "eve asked to change over to recipe P200."),
+        (
+            say("set_setting", setting="lot", value="{a}"),
+            'eve asked to change a setting, lot, to "{a}".',
+        ),
         (say("GET /api/audit"), "eve asked for “GET /api/audit”."),
     ],
 )
@@ -50,6 +68,7 @@ def test_an_entry_is_a_sentence(said, expected):
     [
         ("put-fixture.left", "by putting a part into fixture.left"),
         ("starve-infeed", "by stopping the feeder of infeed"),
+        ("swap-left", "by swapping the tray left"),
         ("jog", "by jogging the robot home"),
         ("repair-robot_fault", "by repairing a failure, robot fault"),
         ("repair-stuck_off-grip_closed", "by repairing a failure, stuck off, at grip_closed"),

@@ -18,7 +18,7 @@ from cellctl.hmi.layout import layout_of
 from cellctl.journal import AuditRecord, CycleRecord, FaultRecord, Filter, History, PrunedError
 from cellctl.model.cellmap import CellMap
 from cellctl.model.commands import SetOutput
-from cellctl.model.equipment import Machine
+from cellctl.model.equipment import Indexer, Machine
 from cellctl.proving.playback.building import Band, Extent, Playback, play_back
 from cellctl.proving.playback.thinning import thin
 from cellctl.proving.playback.traces import Trace
@@ -73,7 +73,7 @@ def _entry(history: History, record: AuditRecord) -> dict[str, Any]:
     }
 
 
-def _machines_in(history: History, cycle: CycleRecord) -> tuple[Machine, ...]:
+def _machines_in(history: History, cycle: CycleRecord) -> tuple[Machine | Indexer, ...]:
     """By the map as it was then, in which an output may have had another use than now."""
     with suppress(PrunedError, DamagedError, MapError):
         if recording := history.recording(cycle.id):
@@ -82,8 +82,9 @@ def _machines_in(history: History, cycle: CycleRecord) -> tuple[Machine, ...]:
 
 
 @lru_cache(maxsize=8)
-def _machines_of(map_text: str, map_path: str) -> tuple[Machine, ...]:
-    return tuple(parse_map(map_text, Path(map_path)).machines.values())
+def _machines_of(map_text: str, map_path: str) -> tuple[Machine | Indexer, ...]:
+    cellmap = parse_map(map_text, Path(map_path))
+    return (*cellmap.machines.values(), *cellmap.indexers.values())
 
 
 def _page(

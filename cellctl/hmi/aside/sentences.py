@@ -8,7 +8,7 @@ from typing import Any
 
 from cellctl.journal import AuditRecord, CycleRecord
 from cellctl.journal.audit_trail import RESTART, RUN_AS_CYCLES
-from cellctl.model.equipment import Machine
+from cellctl.model.equipment import Indexer, Machine
 from cellctl.model.signals import show
 
 # Each sentence follows its user's name. A piece in brackets is left out if it lacks a value.
@@ -33,6 +33,13 @@ _OF_USERS = {
     "unforce": "asked to remove forcing[ from {signal}].",
     "part_here": "said that there is a part[ at {place}][, number {part}][, which is {condition}].",
     "part_removed": "said that a part[, number {part},] was taken out[ of {place}].",
+    "load_tray": "said that the tray[ {place}] was swapped[, with a part count of {parts}].",
+    "tray_unchanged": "said that the tray[ {place}] still holds what is shown.",
+    "set_pocket": "asked to correct a pocket[, number {pocket}][ of {place},][ to {state}].",
+    "table_turned": "answered whether the table[ {place}] had turned[: {turned}].",
+    "changeover": "asked to change over[ to recipe {recipe}].",
+    "set_setting": "asked to change a setting[, {setting},][ to {json}].",
+    "new_batch": "asked to begin a new batch.",
     "carry_on": "asked the robot to carry on.",
     "reject": "asked to send a part[ from {place}] to reject.",
     "open_jaws": "asked to open the jaws[ of {place}] to recover.",
@@ -49,7 +56,8 @@ _OF_USERS = {
         "asked to change the simulated cell[ by putting a part into {put}][ by emptying {take}]"
         "[ by stopping the feeder of {starve}][ by restarting the feeder of {feed}]"
         "[ by stopping the conveyor of {block}][ by restarting the conveyor of {unblock}]"
-        "[ by straightening {square}][ by jogging the robot home{jog}]"
+        "[ by swapping the tray {swap}][ by straightening {square}]"
+        "[ by jogging the robot home{jog}]"
         "[ by repairing a failure, {repair}][ by cancelling a failure, {cancel}]"
         "[ with the action “{id}”]."
     ),
@@ -81,7 +89,7 @@ _OF_NOBODY = {
 _ORIGIN = "[ The request came from {address}.][ Before it, {skipped} like it went unrecorded.]"
 _PIECES = re.compile(r"\[([^]]*)]|([^[]+)")
 _LONGEST_VALUE = 200
-_AT_A_PLACE = ("put", "take", "starve", "feed", "block", "unblock", "square")
+_AT_A_PLACE = ("put", "take", "starve", "feed", "block", "unblock", "square", "swap")
 
 _ONLY_BEGUN = ("start", "unhold", "step", "complete")
 _FINISHED = ("manual", "dry", "recovered")
@@ -93,8 +101,8 @@ _CUT_SHORT = {
 }
 
 
-def sentence(entry: AuditRecord, machines: Iterable[Machine] = ()) -> str:
-    """With the machines of its time, setting an output of theirs is told by what that does."""
+def sentence(entry: AuditRecord, machines: Iterable[Machine | Indexer] = ()) -> str:
+    """With the machines and tables of its time, setting their outputs is told by what it does."""
     values = _values(entry)
     if deed := _to_a_machine(entry, machines):
         said = f"{_subject(entry)} asked to {deed}."
@@ -135,12 +143,15 @@ def actions_saying(word: str) -> tuple[list[str], list[str]]:
     return among(_OF_USERS), among(_OF_NOBODY)
 
 
-def _to_a_machine(entry: AuditRecord, machines: Iterable[Machine]) -> str | None:
+def _to_a_machine(entry: AuditRecord, machines: Iterable[Machine | Indexer]) -> str | None:
     output, is_on = entry.args.get("output"), entry.args.get("value")
     for machine in machines:
-        if machine.door and output == machine.door.open:
+        if isinstance(machine, Indexer):
+            if output == machine.index and is_on:
+                return f"turn the {machine.label}"
+        elif machine.door and output == machine.door.open:
             return f"{'open' if is_on else 'shut'} the door of the {machine.label}"
-        if output == machine.start and is_on:
+        elif output == machine.start and is_on:
             return f"start the {machine.label}"
     return None
 
@@ -204,6 +215,8 @@ def _spell(name: str, value: object) -> str:
         return str(value).title()
     if name in ("condition", "kind"):
         return str(value).replace("_", " ")
+    if name == "turned":
+        return "yes" if value else "no"
     if name in ("on", "dry"):
         return "on" if value else "off"
     return show(value) if isinstance(value, bool | float) else str(value)
