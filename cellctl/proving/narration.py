@@ -5,6 +5,8 @@ from typing import Any
 
 from cellctl.model.cellmap import CellMap
 from cellctl.model.faults import Finding
+from cellctl.model.kept import BATCH, RECIPE, BatchCount, PocketState, TrayLoad
+from cellctl.model.parts.part import Change, Part
 from cellctl.model.robot.handshake import Register
 from cellctl.model.robot.led import LedRegister, RobotAnswer
 from cellctl.model.signals import show
@@ -47,8 +49,10 @@ def describe_decision(kind: str, data: dict[str, Any]) -> str:
         outcome = f", refused: {data['refusal']}" if data["refusal"] else ""
         return f"{data['user']} sends the command {data['name']}{outcome}"
     if kind == Kind.CUSTODY:
-        place = f"{'uncertain, last ' if data['uncertain'] else ''}at {data['owner']}"
-        return f"part {data['id']}{' ' + place if data['owner'] else ''}: {data['reason']}"
+        return _describe_custody(data)
+    if kind == Kind.KEPT:
+        text = _describe_kept(data["key"], data["value"])
+        return f"{text} ({data['reason']})" if data.get("reason") else text
     if kind == Kind.MACHINE:
         return f"{data['machine']} {'runs' if data['running'] else 'stands still'}"
     if kind == Kind.BOUNCES:
@@ -59,6 +63,45 @@ def describe_decision(kind: str, data: dict[str, Any]) -> str:
     if kind == Kind.MEMORY:
         return f"memory {data['key']} " + (f"= {data['value']!r}" if "value" in data else "deleted")
     return _describe_override(kind, data) or _describe_plainly(kind, data)
+
+
+def _describe_custody(data: dict[str, Any]) -> str:
+    subject, change = f"part {data['id']}", data.get("change")
+    if change == Change.JOINED:
+        return f"{subject} is now a component of part {data['joined_to']}"
+    if change == Change.NOT_FOUND:
+        return f"{subject} never came out of {data.get('origin', 'its pocket')}: {data['reason']}"
+    if change == Change.RECORDED:
+        part = Part.from_json(data)
+        facts = ({"serial": part.serial} if part.serial else {}) | dict(part.data)
+        return f"{subject} is recorded with " + (
+            ", ".join(f"{name} {show(value)}" for name, value in facts.items()) or "nothing"
+        )
+    place = f"{'uncertain, last ' if data['uncertain'] else ''}at {data['owner']}"
+    return f"{subject}{' ' + place if data['owner'] else ''}: {data['reason']}"
+
+
+def _describe_kept(key: str, value: Any) -> str:
+    topic, _, name = key.partition(":")
+    if key == RECIPE:
+        return f"the recipe is {value}" if value else "no recipe is chosen"
+    if key == BATCH:
+        count = BatchCount(**value)
+        return f"batch {count.number} {'ends with' if count.ended else 'has'} {count.good} good"
+    if topic == "tray":
+        return _describe_tray(name, TrayLoad(**value))
+    if topic == "indexer":
+        return f"{name} {'may be turning' if value else 'is at rest'}"
+    return f"setting {name} is {show(value)}" if topic == "setting" else f"{key} = {value!r}"
+
+
+def _describe_tray(name: str, load: TrayLoad) -> str:
+    states = load.states
+    facts = [f"{states.count(state)} {state}" for state in PocketState if state in states]
+    if load.pocket:
+        facts.append(f"part {load.part} {'into' if load.is_put else 'from'} pocket {load.pocket}")
+    facts += ["spent"] * load.spent + ["in doubt"] * bool(load.question)
+    return f"{name}: {', '.join(facts)}"
 
 
 def _describe_override(kind: str, data: dict[str, Any]) -> str | None:

@@ -44,7 +44,8 @@ async def test_history_is_paged_and_leads_from_a_fault_to_its_cycle(logged, clie
     cycle = await get(f"cycles/1?fault={logged.id}")
     assert (cycle["previous"], cycle["next"], cycle["notes"]) == (None, 2, [])
     assert cycle["faults"][0]["at_us"] == cycle["holds"][0]["from_us"]
-    assert set(cycle["keyframes"][0]) == {"at_us", "state", "places", "robot", "faults", "units"}
+    drawn = {"at_us", "state", "places", "robot", "faults", "units", "recipe"}
+    assert set(cycle["keyframes"][0]) == drawn
     traces = {trace["name"]: trace["changes"] for trace in cycle["traces"]}
     assert [value for _, value, _ in traces["left_px"]] == [True, False]
 

@@ -6,6 +6,8 @@ from itertools import groupby
 
 import pytest
 
+from cellctl.config import load_program
+from cellctl.examples.catalogue import EXAMPLES
 from cellctl.examples.tending.program import main as tend_the_lathe
 from cellctl.model.errors import InputError
 from cellctl.proving.narration import describe_decision
@@ -234,3 +236,46 @@ def test_an_ordinary_cycle_is_not_thinned():
 )
 def test_overrides_are_told_in_words(kind, data, text):
     assert describe_decision(kind, {"user": "ed"} | data) == text
+
+
+def running(name):
+    cellmap = cell_map(path=EXAMPLES[name].io_map)
+    return Rig(load_program(cellmap).function, cellmap).started()
+
+
+def in_turn(playback, unit, field):
+    return [value for value, _ in groupby(each.units[unit][field] for each in playback.keyframes)]
+
+
+def test_a_trays_pockets_and_lock_follow_the_cycle():
+    rig = running("mills")
+    rig.run_cycles(1)
+    rig.world.inject("part_missing", "left")
+    rig.run_cycles(2)
+    second, third = map(play_back, rig.recordings()[1:3])
+    assert [pockets[:3] for pockets in in_turn(second, "nest:left", "pockets")] == [
+        ["empty", "raw", "raw"],
+        ["empty", "unknown", "raw"],
+        ["empty", "skipped", "raw"],
+        ["empty", "skipped", "unknown"],
+        ["empty", "skipped", "empty"],
+    ]
+    assert in_turn(second, "nest:left", "locked")[:2] == [False, True]
+    assert second.keyframes[0].recipe == "P100"
+    told = "\n".join(each.text for each in second.happenings + third.happenings)
+    assert "part 2 never came out of left.2: pocket 2 was found empty" in told
+    assert "left: 22 raw, 1 empty, 1 unknown, part 2 from pocket 2 (a pick has begun)" in told
+    assert 'part 1 is recorded with serial "' in told
+    assert "batch 1 has 1 good" in told
+
+
+def test_a_table_is_seen_to_turn_and_to_jam():
+    rig = running("dial")
+    rig.run_cycles(2)
+    rig.world.inject("table_jam", "dial")
+    rig.run_until(lambda: rig.state == "held", limit_s=60)
+    good, jammed = map(play_back, rig.recordings()[1:3])
+    stages = ["still", "asked", "turning", "arriving", "still"]
+    assert in_turn(good, "indexer:dial", "stage") == stages
+    assert in_turn(jammed, "indexer:dial", "stage") == ["still", "asked", "turning", "unsure"]
+    assert sum("is now a component of part" in each.text for each in good.happenings) == 4

@@ -10,10 +10,13 @@ from cellctl.engine.custody.memory import Store
 from cellctl.engine.equipment.units import Equipment
 from cellctl.model.cellmap import CellMap
 from cellctl.model.checks.verdicts import Sample
+from cellctl.model.kept import tray_key
 from cellctl.model.status import FaultStatus, FindingStatus, PlaceStatus, RobotStatus
 from cellctl.model.steps.events import Kind, Restored
 from cellctl.model.steps.start import CycleStart, OpenFault
+from cellctl.proving.playback.indexers import IndexerFollower
 from cellctl.proving.playback.machines import MachineFollower
+from cellctl.proving.playback.trays import tray_status
 from cellctl.recording import Picture, RecordedStep
 
 
@@ -27,6 +30,7 @@ class Keyframe:
     robot: RobotStatus | None
     faults: list[FaultStatus]
     units: dict[str, dict[str, Any]]
+    recipe: str | None
 
 
 class Stage:
@@ -43,10 +47,13 @@ class Stage:
         memory = Store({}, plane.record)
         memory.reset(self.picture.memory)  # a stack's count is kept there
         self._equipment = Equipment(plane, Ledger(plane, start, Restored()), memory, start)
-        self._machines = {
+        self._recipe = plane.map.recipe.name if plane.map.recipe else None
+        self._followers: dict[str, MachineFollower | IndexerFollower] = {
             unit.key: MachineFollower(cellmap, unit.spec, unit.status()["stage"])
             for unit in self._equipment.machines.values()
         }
+        for table in self._equipment.indexers.values():
+            self._followers[table.key] = IndexerFollower(table.spec, table.status()["stage"])
 
     def take(self, step: RecordedStep) -> None:
         self._agenda.begin(step.frame)
@@ -55,8 +62,8 @@ class Stage:
             self.picture.follow(kind, data)
             if kind in (Kind.FORCED, Kind.UNFORCED):
                 self.image.force(self.picture.forces)
-        for machine in self._machines.values():
-            machine.follow(step)
+        for follower in self._followers.values():
+            follower.follow(step)
 
     def sample(self, name: str, now_us: int) -> Sample:
         self._agenda.now_us = now_us
@@ -67,8 +74,12 @@ class Stage:
         places = [slot.describe(picture.part_at(name)) for name, slot in equipment.slots.items()]
         faults = list(map(_status_of, picture.faults.values()))
         units = equipment.statuses()
-        units |= {key: machine.update(units[key]) for key, machine in self._machines.items()}
-        return Keyframe(at_us, picture.state, places, equipment.robot.describe(), faults, units)
+        units |= {key: follower.update(units[key]) for key, follower in self._followers.items()}
+        for name, nest in equipment.nests.items():
+            if nest.spec.grid:
+                units[nest.key] = tray_status(units[nest.key], picture.kept.get(tray_key(name)))
+        robot = equipment.robot.describe()
+        return Keyframe(at_us, picture.state, places, robot, faults, units, self._recipe)
 
 
 def _status_of(open_fault: OpenFault) -> FaultStatus:
