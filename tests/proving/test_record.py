@@ -382,3 +382,34 @@ def test_machines_and_interlocks_are_recorded(written):
     ]
     assert "door closedLS301 door shut" in shown
     assert "On only with the robot clear of the latheIn every mode" in shown
+
+
+def test_trays_recipes_and_settings_are_recorded_with_the_recipe_of_each_step(written):
+    under = [replace(step, recipe="P100" if step.number < 3 else "P300") for step in steps(3)]
+    mills = cell_map(path=EXAMPLES["mills"].io_map)
+    html, text, _ = written(report([HARMLESS, RECOVERED, MISSED], cellmap=mills, steps=under))
+    record, shown = json.loads(text), Page(html).text
+    tested = record["configuration"]
+    assert [step["recipe"] for step in record["steps"]] == ["P100", "P100", "P300"]
+    assert tested["nests"][0]["tray"]["grid"] == {"rows": 4, "columns": 6, "pitch_mm": [90, 70]}
+    assert tested["recipes"][2]["values"] == {"bore_mm": [31.9, 32.1]}
+    assert [each["role"] for each in tested["settings"]] == ["operator", "engineer"]
+    assert "left: 3 by 4 pockets, 135 by 100 mm apart" in shown
+    assert "Regrip: unloaded by flip_under" in shown
+    assert "a whole number from 1 to 9999" in shown
+    assert re.findall(r"(P\d00)\s*Not tried", shown) == ["P200"]
+    assert re.findall(r"Under recipe (P\d00)", shown) == ["P100", "P300"] * 2  # matrices and steps
+    assert shown.count("This one met only those that could end") == 1
+    # Nothing was dropped under P300, so its matrix has no such row.
+    assert [m.count(DROP.text + '"') for m in html.split('class="matrix"')[1:]] == [1, 0]
+
+
+def test_tables_cups_and_joinings_are_recorded(written):
+    html, text, _ = written(report(cellmap=cell_map(path=EXAMPLES["dial"].io_map)))
+    tested, shown = json.loads(text)["configuration"], Page(html).text
+    assert tested["indexers"][0]["signals"] == {"index": "turn", "in_position": "locked"}
+    assert tested["tools"][0]["cups"] == ["head.1", "head.2", "head.3", "head.4"]
+    assert "position 2fit.1, fit.2, fit.3, fit.4" in shown
+    assert "one of 4 cups of the head" in shown
+    assert "Joins its part to that in the fit position 1, as assembly" in shown
+    assert "Under recipe" not in shown

@@ -8,10 +8,11 @@ from typing import Any
 
 from cellctl.model.cellmap import CellMap
 from cellctl.model.devices import Device, EthernetIpDevice, HttpDevice, ModbusDevice, OpcUaDevice
-from cellctl.model.equipment import Gripper, Jaws, Machine, Nest
+from cellctl.model.equipment import Gripper, Indexer, Jaws, Machine, Nest
 from cellctl.model.equipment.interlocks import Interlock
 from cellctl.model.equipment.margin import Margin
 from cellctl.model.signals import Signal
+from cellctl.proving.record.production import grid_of, recipe_of, setting_of
 from cellctl.proving.record.redaction import program_name
 
 _DRIVERS = {
@@ -35,6 +36,13 @@ def configuration(cellmap: CellMap) -> dict[str, Any]:
         "grippers": [_gripper(gripper, cellmap) for gripper in cellmap.grippers.values()],
         "nests": [_nest(nest) for nest in cellmap.nests.values()],
         "machines": [_machine(machine) for machine in cellmap.machines.values()],
+        "tools": [
+            {"name": tool.name, "label": tool.label, "cups": [cup.name for cup in tool.cups]}
+            for tool in cellmap.tools.values()
+        ],
+        "indexers": [_indexer(indexer) for indexer in cellmap.indexers.values()],
+        "recipes": [recipe_of(recipe) for recipe in cellmap.recipes.values()],
+        "settings": [setting_of(setting) for setting in cellmap.settings.values()],
         "interlocks": [
             *(_interlock(*each, manual_only=False) for each in cellmap.interlocks.items()),
             *(_interlock(*each, manual_only=True) for each in cellmap.manual_interlocks.items()),
@@ -98,6 +106,7 @@ def _margin(margin: Margin, cellmap: CellMap) -> dict[str, Any]:
 
 def _nest(nest: Nest) -> dict[str, Any]:
     sensors = {"present": nest.present, "seated": nest.seated, "doubled": nest.doubled}
+    sensors |= {"full": nest.full}
     if at := nest.locate:
         sensors |= {"x": at.x, "y": at.y, "angle": at.angle}
     return {
@@ -113,6 +122,38 @@ def _nest(nest: Nest) -> dict[str, Any]:
         "lift": nest.lift and {"height_mm": nest.lift.height_mm, "ms": nest.lift.ms},
         "clamp": nest.clamp and _jaws(nest.clamp),
         "reject_via": [pose.name for pose in nest.reject_via],
+        "fed_by": list(nest.fed_by),
+        "operation": nest.operation or None,
+        "gang": list(nest.gang),
+        "joins": nest.joins,
+        "regrip": [pose.name for pose in nest.regrip],
+        "tray": _tray(nest),
+    }
+
+
+def _tray(nest: Nest) -> dict[str, Any] | None:
+    if nest.grid is None:
+        return None
+    swap = nest.swap
+    signals = {"present": swap.present, "lock": swap.lock, "lamp": swap.lamp} if swap else {}
+    return {
+        "grid": grid_of(nest.grid),
+        "signals": {role: name for role, name in signals.items() if name},
+        "swap": swap and {"shortest_ms": swap.shortest_ms, "confirm": swap.confirm},
+        "empty_in_a_row": nest.empty_in_a_row,
+    }
+
+
+def _indexer(indexer: Indexer) -> dict[str, Any]:
+    return {
+        "name": indexer.name,
+        "label": indexer.label,
+        "positions": [[nest.name for nest in position] for position in indexer.positions],
+        "outside": indexer.outside.name,
+        "signals": {"index": indexer.index, "in_position": indexer.in_position},
+        "pulse_ms": indexer.pulse_ms,
+        "travel_ms": indexer.travel_ms,
+        "shortest_ms": indexer.shortest_ms,
     }
 
 

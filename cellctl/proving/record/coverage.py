@@ -56,6 +56,24 @@ def _target(cellmap: CellMap, failure: Failure) -> str:
             return name or "supervisor"
 
 
+def by_recipe(steps: Sequence[TrialStep]) -> dict[str, list[TrialStep]]:
+    """Return the steps under each recipe, in the order of trying. With no recipes, that is ""."""
+    groups = defaultdict(list)
+    for step in steps:
+        groups[step.recipe].append(step)
+    return groups
+
+
+def tried_at(targets: Mapping[str, _Rows], steps: Sequence[TrialStep]) -> dict[str, _Rows]:
+    """Leave out the failures that none of these steps met."""
+    numbers = {step.number for step in steps}
+    kept = {
+        target: {failure: row for failure, row in rows.items() if not numbers.isdisjoint(row)}
+        for target, rows in targets.items()
+    }
+    return {target: rows for target, rows in kept.items() if rows}
+
+
 def bands(steps: Sequence[TrialStep]) -> list[Sequence[TrialStep]]:
     """Split the steps evenly among as few matrices as will hold them."""
     count = -(-len(steps) // _MOST_COLUMNS)

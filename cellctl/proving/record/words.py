@@ -1,5 +1,9 @@
 """The phrases that the page and the JUnit file share."""
 
+import json
+from collections.abc import Iterable
+from typing import Any
+
 from cellctl.proving.trials.results import Outcome, Result
 
 UNAVOIDABLE = "No mapped input showed anything before the harm."
@@ -13,6 +17,19 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 def duration(ms: float) -> str:
     return f"{ms:.0f} ms" if ms < 1000 else f"{ms / 1000:.2f} s"
+
+
+def figures(numbers: Iterable[float], between: str) -> str:
+    return between.join(f"{number:.12g}" for number in numbers)
+
+
+def value(data: Any) -> str:
+    return json.dumps(data, ensure_ascii=False)
+
+
+def grid(tested: dict[str, Any]) -> str:
+    pitch = figures(tested["pitch_mm"], " by ")
+    return f"{tested['rows']} by {tested['columns']} pockets, {pitch} mm apart"
 
 
 def mark(result: Result) -> str:
