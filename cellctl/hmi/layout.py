@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cellctl.model.cellmap import CellMap
-from cellctl.model.equipment import Machine, Nest, Station
+from cellctl.model.equipment import Indexer, Machine, Nest, Station
 from cellctl.model.equipment.stacking import Fingers, PartSize, Spot
 from cellctl.model.signals import Signal
 from cellctl.proving.gantry import Gantry
@@ -19,6 +19,12 @@ class PatternLayout:
     slots: list[Spot] | None  # in the order of filling; None if there are too many to draw
 
 
+@dataclass(frozen=True, slots=True)
+class SwapLayout:
+    lock: bool  # whether it has one, which a null in its status does not tell
+    confirm: bool
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class NestLayout:
     name: str
@@ -31,10 +37,16 @@ class NestLayout:
     parts_leave: bool
     clamp: str | None  # its label
     present: str | None  # the input
-    holds: str  # one, pile or stack
+    holds: str  # one, pile, stack, tray, belt or bin
     window_mm: float
     look: str | None  # the pose at which its camera takes pictures
     pattern: PatternLayout | None
+    swap: SwapLayout | None  # a tray's grid depends on the recipe, so its status has that
+    full: str | None  # the input of a belt or a bin
+    gang: list[str]  # the nests that are worked together with it, itself among them
+    joins: str | None  # the nest to whose part one that is put here is joined
+    regrip: list[str]  # the approach, pick and retreat by which its part is taken out again
+    operation: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +67,27 @@ class MachineLayout:
     outside: str
     door: bool  # whether it has one, which a null in its status does not tell
     robot_clear: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class IndexerLayout:
+    name: str
+    label: str
+    positions: list[list[str]]  # the nests of each, in the order in which a part meets them
+    index: str  # the output
+
+
+@dataclass(frozen=True, slots=True)
+class ToolLayout:
+    name: str
+    label: str
+    cups: list[str]  # among the grippers; a plain gripper is its own only cup
+
+
+@dataclass(frozen=True, slots=True)
+class RecipeLayout:
+    name: str
+    label: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +122,11 @@ class Layout:
     scan_ms: int
     stations: list[StationLayout]
     machines: list[MachineLayout]
-    grippers: list[GripperLayout]
+    indexers: list[IndexerLayout]
+    tools: list[ToolLayout]
+    grippers: list[GripperLayout]  # each holds one part
+    recipes: list[RecipeLayout]
+    settings: list[str]
     poses: list[str]
     reject: RejectLayout | None
     signals: list[SignalLayout]
@@ -105,6 +142,13 @@ def layout_of(cellmap: CellMap) -> Layout:
         scan_ms=cellmap.scan_ms,
         stations=[_station(station) for station in cellmap.stations.values()],
         machines=[_machine(machine) for machine in cellmap.machines.values()],
+        indexers=[_indexer(indexer) for indexer in cellmap.indexers.values()],
+        tools=[
+            ToolLayout(t.name, t.label, [cup.name for cup in t.cups])
+            for t in cellmap.tools.values()
+        ],
+        recipes=[RecipeLayout(recipe.name, recipe.label) for recipe in cellmap.recipes.values()],
+        settings=list(cellmap.settings),
         grippers=[
             GripperLayout(g.name, g.label, g.tool, g.fingers) for g in cellmap.grippers.values()
         ],
@@ -136,6 +180,15 @@ def _machine(machine: Machine) -> MachineLayout:
     )
 
 
+def _indexer(indexer: Indexer) -> IndexerLayout:
+    return IndexerLayout(
+        name=indexer.name,
+        label=indexer.label,
+        positions=[[nest.name for nest in position] for position in indexer.positions],
+        index=indexer.index,
+    )
+
+
 def _nest(nest: Nest) -> NestLayout:
     approach, pick, retreat = [pose.name for pose in nest.poses] or (None, None, None)
     return NestLayout(
@@ -153,6 +206,12 @@ def _nest(nest: Nest) -> NestLayout:
         window_mm=nest.window_mm,
         look=nest.camera.look if nest.camera else None,
         pattern=_pattern(nest),
+        swap=SwapLayout(nest.swap.lock is not None, nest.swap.confirm) if nest.swap else None,
+        full=nest.full,
+        gang=list(nest.gang),
+        joins=nest.joins,
+        regrip=[pose.name for pose in nest.regrip],
+        operation=nest.operation,
     )
 
 

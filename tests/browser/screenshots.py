@@ -78,16 +78,21 @@ def shift(camera):
 
 
 def other_cells(camera):
-    """The overview of every other kind of map, and the gantry's own screen."""
+    """The overview of every other kind of map, and the screens that only some have."""
     maps = {name: each.io_map for name, each in EXAMPLES.items() if name != "tending"}
     maps |= {path.stem: path for path in (*MAPS.glob("*.yaml"), LED)}
     for name, io_map in maps.items():
         with simulated(io_map) as cell, opened(camera.chromium, cell, "engineer") as page:
+            if name == "mills":
+                cell.do("changeover", recipe="P100")
+                cell.until(lambda _: cell.state()["next_step"]["kind"] == "press")
             if name in EXAMPLES:
                 cell.start()
             camera.take(page, f"overview-{name}")
             if name == "gantry":
                 camera.take(page, "gantry", "gantry")
+            for route in ("trays", "setup") if name == "mills" else ():
+                camera.take(page, route, route)
 
 
 def stacking(camera):

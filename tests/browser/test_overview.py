@@ -74,11 +74,14 @@ def test_a_cell_without_stations_shows_its_signals(page):
 
 
 @pytest.mark.parametrize("name", MAPS)
-def test_on_a_phone_every_nest_has_a_label_of_its_own_within_the_drawing(page, name):
+def test_on_a_phone_every_nest_is_drawn_with_a_label_within_the_drawing(page, name):
     layout = layout_of(load_map(MAPS[name]))
     draw(page, layout, width=356)
-    labels = page.locator("[data-place] .ov-label")
-    assert len(set(labels.all_inner_texts())) == sum(len(each.nests) for each in layout.stations)
+    places = page.locator("[data-place]").evaluate_all("all => all.map((e) => e.dataset.place)")
+    nests = [nest for station in layout.stations for nest in station.nests]
+    assert sorted(places) == sorted(each.name for each in (*nests, *layout.grippers))
+    labels = page.locator(".ov-bay .ov-label")  # nests that are worked together share one
+    assert len(set(labels.all_inner_texts())) == labels.count()
     assert labels.evaluate_all("""labels => labels.every((label) => {
       const [box, all] = [label, label.closest("svg")].map((each) => each.getBoundingClientRect());
       return label.scrollHeight <= label.clientHeight + 1 && box.left >= all.left

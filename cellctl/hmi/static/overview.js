@@ -9,10 +9,13 @@ import { asDrawn } from "./overview/part.js";
 import { planFloor } from "./overview/plan.js";
 import { createReadout } from "./overview/readout.js";
 import { drawRobot } from "./overview/robot.js";
+import { drawTable } from "./overview/table.js";
+
+const CALLING = ".ov-machine[data-alarm], .ov-table[data-turn=unsure], .ov-tray[data-look]";
 
 /**
  * Return {element, show(status)} for /api/map's `layout`. Of a status it needs `state`, `places`,
- * `robot`, `units` and `faults`. The element is as tall as its width calls for, unless `fill` is set:
+ * `robot`, `units`, `recipe` and `faults`. The element is as tall as its width calls for, unless `fill` is set:
  * then the page gives it a height, and the drawing grows or shrinks to suit.
  */
 export function createOverview(layout, { animate = true, fill = false } = {}) {
@@ -34,7 +37,8 @@ export function createOverview(layout, { animate = true, fill = false } = {}) {
     drawnFor = JSON.stringify(room);
     const plan = planFloor(layout, room);
     const machines = layout.machines.map((machine) => drawMachine(machine, plan));
-    views = [drawFloor(plan, machines), (layout.has_robot || layout.robot_leads) && drawRobot(layout, plan, animate)].filter(Boolean);
+    const tables = layout.indexers.map((table) => drawTable(table, plan));
+    views = [drawFloor(plan, machines, tables), (layout.has_robot || layout.robot_leads) && drawRobot(layout, plan, animate)].filter(Boolean);
     setAttributes(drawing, { viewBox: `0 0 ${plan.width} ${plan.height}`, height: Math.floor(plan.height * plan.scale) });
     if (latest) show(latest);
     drawing.replaceChildren(...views.map((view) => view.element));
@@ -50,7 +54,7 @@ export function createOverview(layout, { animate = true, fill = false } = {}) {
 
   /** In a drawing that scrolls, bring a new doubt or alarm into view, once. */
   function revealDoubt() {
-    const doubt = drawing.querySelector(".ov-part.doubtful") ?? drawing.querySelector(".ov-machine[data-alarm]");
+    const doubt = drawing.querySelector(".ov-part.doubtful") ?? drawing.querySelector(CALLING);
     if (doubt && doubt !== revealed) {
       const below = doubt.getBoundingClientRect().top - frame.getBoundingClientRect().top;
       frame.scrollTop += below - frame.clientHeight / 3;

@@ -70,10 +70,10 @@ function showTabs(offered, selected, status) {
     key: ({ route }) => route,
     create: ({ route, tab, icon }) =>
       html("a", { href: `#/${route}` }, svg("svg", { viewBox: "0 0 24 24" }, svg("path", { d: icon })), tab),
-    update: (link, { route }) =>
+    update: (link, { route, count }) =>
       setAttributes(link, {
         "aria-current": route === selected && "page",
-        "data-count": route === "alarms" && status.faults.length > 0 && status.faults.length,
+        "data-count": count?.({ ...session, status }) || null,
       }),
   });
 }

@@ -1,17 +1,26 @@
 // The screens. `name` is the file in screens/, if it is not the route. One with no `tab` is
 // reached by links, `under` another's tab. `icon` is an SVG path in a 24 by 24 box. `offered`
-// and `signals` may be functions of {layout, user, status}.
+// and `signals` may be functions of {layout, user, status}, and `count` is one, for a badge on the tab.
+
+import { traysOf, traysWanting } from "./pockets.js";
+import { hasSetup } from "./production.js";
 
 const simulated = ({ status }) => status.mode === "simulated";
 const bare = ({ layout }) => layout.stations.length === 0;
-const bulk = ({ layout }) => layout.stations.some(({ nests }) => nests.some(({ holds }) => holds !== "one"));
+const bulk = ({ layout }) => layout.stations.some(({ nests }) => nests.some(({ holds }) => holds === "pile" || holds === "stack"));
+const trays = ({ layout }) => traysOf(layout).length > 0;
+const setup = ({ layout }) => hasSetup(layout);
+const wanting = ({ layout, status }) => traysWanting(layout, status).length;
+const faults = ({ status }) => status.faults.length;
 const engineer = ({ user }) => user.role === "engineer";
 const gantry = (cell) => simulated(cell) && cell.layout.gantry;
 
 export const ROUTES = [
   { route: "", name: "home", tab: "Overview", signals: bare, icon: "M3 4h18M12 4v5M8 14V9h8v5M3 17v3h7v-3M14 17v3h7v-3" },
   { route: "stacking", tab: "Stacking", offered: bulk, icon: "M4 21v-5h16v5zM4 16v-5h16v5M9 11v5M15 11v5M7 3l11 2-.6 3.5L6.4 6.5z" },
-  { route: "alarms", tab: "Alarms", icon: "M4 17h16l-2-3v-4a6 6 0 0 0-12 0v4zM10 20h4" },
+  { route: "trays", tab: "Trays", offered: trays, count: wanting, icon: "M3 5h18v14H3zM7 9.5h1M11.5 9.5h1M16 9.5h1M7 14.5h1M11.5 14.5h1M16 14.5h1" },
+  { route: "setup", tab: "Setup", offered: setup, icon: "M8 3h8v4H8zM8 5H5v16h14V5h-3M9 14l2 2 4-5" },
+  { route: "alarms", tab: "Alarms", count: faults, icon: "M4 17h16l-2-3v-4a6 6 0 0 0-12 0v4zM10 20h4" },
   { route: "history", under: "alarms" },
   { route: "cycles", tab: "Cycles", icon: "M2 10h5V4h7v6h8M2 20h9v-6h7v6h4" },
   { route: "faults", name: "cycles", under: "cycles" },

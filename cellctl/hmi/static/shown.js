@@ -6,7 +6,7 @@ import { createStack } from "./shown/stack.js";
 
 const CARDS = { pile: createPile, stack: createStack };
 
-export const bulkNests = (layout) => layout.stations.flatMap(({ nests }) => nests).filter(({ holds }) => holds !== "one");
+export const bulkNests = (layout) => layout.stations.flatMap(({ nests }) => nests).filter(({ holds }) => holds in CARDS);
 
 /**
  * Return {element, show(places, showings)}; the page must load shown.css. `showings` maps each topic

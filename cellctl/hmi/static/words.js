@@ -9,6 +9,10 @@ export const spellCondition = (condition) => condition.replace("_", " ");
 export const spellOperations = ({ operations = [], begun }) =>
   [operations.length > 0 && `Done: ${operations.join(", ")}`, begun && `Begun: ${begun}`].filter(Boolean).join(". ");
 
+/** What else is known of a part: "Serial A7. With part 12". */
+export const spellHistory = ({ serial, components = [] }) =>
+  [serial && `Serial ${serial}`, components.length > 0 && `With part ${components.join(", ")}`].filter(Boolean).join(". ");
+
 /** A step of the program: "unload with retry, lift". */
 export const spellStep = (step) => step.replaceAll("_", " ");
 

@@ -13,7 +13,7 @@ export function drawPile() {
   const part = ([x, up, tilt]) =>
     svg("rect", { class: "ov-piece", x: -13, y: -4.5, width: 26, height: 9, transform: `translate(${x} ${BASE - up}) rotate(${tilt})` });
   const tray = svg("path", { class: "ov-steel", d: `M-42 ${BASE - 14}h4v14h76v-14h4v19h-84z` });
-  return { element: svg("g", null, HEAP.map(part), tray), show() {} };
+  return { element: svg("g", null, HEAP.map(part), tray), show: () => ({ text: "Not counted" }) };
 }
 
 /** A gauge of how full it is: the Stacking screen has the real pattern. */
@@ -25,16 +25,11 @@ export function drawStack({ pattern }) {
   const pallet = svg("rect", { class: "ov-steel", x: -36, y: BASE, width: 72, height: 5 });
 
   function show(place) {
-    const filled = ((place?.count ?? 0) / (pattern?.size ?? courses.length)) * courses.length;
+    const count = place?.count ?? 0;
+    const filled = (count / (pattern?.size ?? courses.length)) * courses.length;
     courses.forEach((course, level) => course.classList.toggle("ov-vacant", level >= filled));
+    return { text: pattern ? `${count} of ${pattern.size}` : `${count} stacked` };
   }
 
   return { element: svg("g", null, [...courses].reverse(), pallet), show };
-}
-
-/** What a pile or stack has besides the part that is being handed over, which is drawn apart. */
-export function describeBulk({ holds, pattern }, place) {
-  if (holds === "pile") return "Not counted";
-  const count = place?.count ?? 0;
-  return pattern ? `${count} of ${pattern.size}` : `${count} stacked`;
 }

@@ -1,8 +1,9 @@
 // A machine: a housing round its nests, a door in its roof, and a bay for what it signals.
 
 import { html, setAttributes, setText, svg } from "../dom.js";
+import { runsOf } from "./bays.js";
 import { drawDoor, drawPlate, words } from "./fittings.js";
-import { LETTER, LEVEL, runsOf } from "./plan.js";
+import { LETTER, LEVEL } from "./plan.js";
 
 const STAGES = { idle: "Idle", starting: "Starting", running: "In cycle" };
 // In full, and for a narrow bay.

@@ -1,12 +1,18 @@
-// Where everything goes. Each nest has a bay, and bays wrap into rows as words do into lines.
-// A machine has its nests' bays and one more, and stays in one row if it fits.
+// Where everything goes. Bays wrap into rows as words do into lines, and those of a machine or a
+// table stay in one row if they fit.
+
+import { groupsOf, labelOf } from "./bays.js";
 
 /** Heights within a row, in the drawing's units. `travel`, `approach` and `pick` are a part's. */
 export const LEVEL = { rail: 14, travel: 64, approach: 84, roof: 112, pick: 146, floor: 178, row: 250 };
+export const SEAT = LEVEL.pick + 16;
+export const WRIST = 30; // above the centre of the part
 
 const [NARROWEST_BAY, WIDEST_BAY] = [92, 190];
 /** The width of a letter of a label, in the widest font that a panel is likely to have. */
 export const LETTER = 9;
+const [NARROWEST_LANE, WIDEST_LANE] = [28, 46]; // for each of several parts in one bay
+const TRAY_BAY = 100;
 const MARGIN = 6;
 // Below the first, labels cannot be read at arm's length, and the drawing scrolls instead.
 const [SMALLEST, LARGEST] = [0.68, 1.7];
@@ -16,25 +22,14 @@ const SMALLEST_WHOLE = 0.6; // a little less is worth it, if the whole cell is t
 export function planFloor(layout, room) {
   const groups = groupsOf(layout);
   const bays = groups.flat();
-  const { columns, scale } = bestFit(groups, widthForLabels(bays), room);
+  for (const bay of bays) bay.label = bay.nest ? labelOf(bay, layout.stations) : "";
+  const { columns, scale } = bestFit(groups, widthFor(bays), room);
   const width = room.width / scale;
   const bayWidth = Math.min(WIDEST_BAY, (width - 2 * MARGIN) / columns);
   const left = (width - columns * bayWidth) / 2;
   const rows = wrap(groups, columns);
   rows.forEach((line, row) => line.forEach((bay, column) => Object.assign(bay, { row, x: left + (column + 0.5) * bayWidth })));
   return { bays, bayWidth, rows: rows.length, left, width, height: rows.length * LEVEL.row, scale };
-}
-
-/** The bays in the map's order, each alone, but a machine's together where the first of them is. */
-function groupsOf({ stations, machines, reject }) {
-  const machineOf = ({ name }) => machines.find(({ nests }) => nests.includes(name));
-  const bays = stations.flatMap((station) => station.nests.map((nest) => ({ station, nest, machine: machineOf(nest) })));
-  const groups = bays.flatMap((bay) => {
-    if (!bay.machine) return [[bay]];
-    const inside = bays.filter(({ machine }) => machine === bay.machine);
-    return bay === inside[0] ? [[...inside, { machine: bay.machine }]] : [];
-  });
-  return reject ? [...groups, [{ reject }]] : groups;
 }
 
 function wrap(groups, columns) {
@@ -46,22 +41,26 @@ function wrap(groups, columns) {
   return rows;
 }
 
-/** The bays of one machine, or else of one station, in one row. */
-export function runsOf(bays) {
-  const ownerOf = (bay) => bay.machine ?? bay.station;
-  const runs = [];
-  for (const bay of bays) {
-    const run = runs[runs.length - 1];
-    if (run && ownerOf(bay) === ownerOf(run[0]) && bay.row === run[0].row) run.push(bay);
-    else runs.push([bay]);
-  }
-  return runs;
+function widthFor(bays) {
+  const needs = ({ label, nest, nests = [] }) =>
+    Math.max((label.length / 2 + (nests.length > 1 ? 2 : 3)) * LETTER, nests.length * NARROWEST_LANE + 12, nest?.holds === "tray" ? TRAY_BAY : 0);
+  return Math.min(WIDEST_BAY, Math.max(NARROWEST_BAY, ...bays.map(needs)));
 }
 
-function widthForLabels(bays) {
-  const longest = Math.max(...bays.map(({ nest }) => nest?.label.length ?? 0));
-  return Math.min(WIDEST_BAY, Math.max(NARROWEST_BAY, (longest / 2 + 3) * LETTER));
+/** Where `count` parts go side by side, from the middle of a bay or a tool, and how much they shrink. */
+export function lanesOf({ bayWidth }, count) {
+  const pitch = Math.min(WIDEST_LANE, (bayWidth - 12) / count);
+  return { xs: Array.from({ length: count }, (_, at) => (at - (count - 1) / 2) * pitch), pitch, scale: pitch / WIDEST_LANE };
 }
+
+/** The same of one nest in a bay: {x, scale}. */
+export function laneOf(plan, { nests }, name) {
+  const { xs, scale } = lanesOf(plan, nests.length);
+  return { x: xs[nests.findIndex((nest) => nest.name === name)], scale };
+}
+
+/** The robot stops short of a tray, whose pockets it would hide. */
+export const pickLevelOf = ({ holds }) => (holds === "tray" ? LEVEL.roof - 18 : LEVEL.pick);
 
 /** The number of columns that draws the largest, or else the one that scrolls the least. */
 function bestFit(groups, bayWidth, { width, height }) {
@@ -91,10 +90,13 @@ function bestFit(groups, bayWidth, { width, height }) {
 
 /** Where a pose is drawn: {row, x, level}. `nest` settles one that several nests share. */
 export function spotOf(plan, pose, nest) {
-  const bays = [...plan.bays.filter((bay) => nest && bay.nest?.name === nest), ...plan.bays];
+  const has = (bay) => [...(bay.nests ?? []), ...(bay.joinings ?? [])].some(({ name }) => name === nest);
+  const bays = [...plan.bays.filter(has), ...plan.bays];
+  for (const bay of bays) {
+    const spot = spotIn(plan, bay, pose);
+    if (spot) return { row: bay.row, ...spot };
+  }
   const uses = [
-    [(bay) => bay.nest?.pick === pose, LEVEL.pick],
-    [(bay) => bay.nest?.approach === pose || bay.nest?.retreat === pose, LEVEL.approach],
     [(bay) => bay.reject?.over === pose, LEVEL.approach + 14],
     [(bay) => bay.machine?.inside.includes(pose), LEVEL.approach],
     [(bay) => bay.machine && bay.machine.outside === pose, LEVEL.travel],
@@ -107,4 +109,15 @@ export function spotOf(plan, pose, nest) {
   // Home and its like: high up, and between two bays so as not to seem to be at either.
   const columns = plan.bays.filter((bay) => bay.row === 0).length;
   return { row: 0, x: plan.left + Math.max(0.5, Math.floor(columns / 2)) * plan.bayWidth, level: LEVEL.travel };
+}
+
+/** Where a pose of one of a bay's nests or joinings is: {x, level}, or null. */
+function spotIn(plan, bay, pose) {
+  const posesOf = ({ approach, pick, retreat, regrip }) => [approach, pick, retreat, ...regrip];
+  const nest = pose && [...(bay.nests ?? []), ...(bay.joinings ?? [])].find((each) => posesOf(each).includes(pose));
+  if (!nest) return null;
+  const { x, scale } = laneOf(plan, bay, nest.joins ?? nest.name);
+  const down = pickLevelOf(nest) - (nest.joins ? 32 * scale : 0);
+  const isDown = pose === nest.pick || pose === nest.regrip[1];
+  return { x: bay.x + (nest.gang.length > 0 ? 0 : x), level: isDown ? down : Math.min(LEVEL.approach, down - 20) };
 }

@@ -42,10 +42,10 @@ function createGroup(title) {
   };
 }
 
-/** With several grippers, a nest's poses are listed for each. */
-function createMoves({ grippers }) {
-  const tools = [undefined, ...grippers.map(({ name }) => name)];
-  const groups = ["Move to", ...grippers.map(({ label }) => `Move the ${label} to`)].map(createGroup);
+/** With several tools, a nest's poses are listed for each. */
+function createMoves(layout) {
+  const tools = [undefined, ...layout.tools.map(({ name }) => name)];
+  const groups = ["Move to", ...layout.tools.map(({ label }) => `Move the ${label} to`)].map(createGroup);
   return {
     element: html("div", "stack", groups.map(({ element }) => element)),
     show(controls, { robot_at }) {
@@ -77,10 +77,10 @@ function createProgram(layout) {
   };
 }
 
-function whatNext({ next_action, unit_mode }, controls, { robot_leads, machines }) {
+function whatNext({ next_action, unit_mode }, controls, { robot_leads, machines, indexers }) {
   if (next_action) return `Next step: ${next_action}`;
   if (roleRefusal("engineer")) return "Only an engineer can use Manual mode.";
-  const others = [!robot_leads && "robot, jaws", machines.length > 0 && "machines"].filter(Boolean).join(", ");
+  const others = [!robot_leads && "robot, jaws", machines.length > 0 && "machines", indexers.length > 0 && "tables"].filter(Boolean).join(", ");
   const singly = others ? `${others} and outputs` : "outputs";
   if (unit_mode !== "manual") return `Choose Manual to step the program, or to work the ${singly} singly.`;
   return sharedRefusal(controls) || "Striped buttons move the machine at one press.";
@@ -88,10 +88,11 @@ function whatNext({ next_action, unit_mode }, controls, { robot_leads, machines 
 
 export async function open(root, { layout, closed }) {
   const [program, moves, jaws] = [createProgram(layout), createMoves(layout), createGroup("Jaws")];
-  const machines = createGroup("Machines");
+  const [machines, tables] = [createGroup("Machines"), createGroup("Index tables")];
+  const turns = ({ args }) => layout.indexers.some(({ index }) => index === args.output);
   const outputs = createOutputs(layout, singleAction);
   const problem = html("p", { class: "empty", hidden: true });
-  const groups = html("div", { class: "groups", hidden: true }, program.element, moves.element, jaws.element, machines.element, outputs.element);
+  const groups = html("div", { class: "groups", hidden: true }, program.element, moves.element, jaws.element, machines.element, tables.element, outputs.element);
   if (layout.robot_leads) program.element.after(html("p", "card quiet pendant", PENDANT));
   root.append(problem, groups);
   let [status, manual, asked] = [null, null, null];
@@ -101,7 +102,8 @@ export async function open(root, { layout, closed }) {
     program.show(manual, status);
     moves.show(manual.moves, status);
     jaws.show(layout.robot_leads ? [] : manual.jaws);
-    machines.show(manual.machines);
+    machines.show(manual.machines.filter((control) => !turns(control)));
+    tables.show(manual.machines.filter(turns));
     outputs.show(manual.outputs, status);
   }
 

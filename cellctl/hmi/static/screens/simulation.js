@@ -39,13 +39,15 @@ function createInjector(failures) {
 }
 
 /** Parts come and go all the time, so every place keeps its buttons, on offer or not. */
-function handsAt({ name, parts_arrive, parts_leave }, offered) {
+function handsAt({ name, holds = "one", full, parts_arrive, parts_leave }, offered) {
   const hand = (verb, label, otherwise) => {
     const id = `${verb}-${name}`;
     return { label, path: pathOf(id), refusal: offered.has(id) ? null : otherwise };
   };
   const flow = (stop, restart, machine) =>
     offered.has(`${restart}-${name}`) ? hand(restart, `Restart ${machine}`) : hand(stop, `Stop ${machine}`);
+  if (holds === "tray") return [hand("swap", "Swap", "It is out, or the robot is in it"), flow("starve", "feed", "swapping")];
+  if (holds !== "one") return full ? [flow("block", "unblock", holds === "belt" ? "belt" : "emptying")] : [];
   return [
     hand("put", "Put in", "No part can be put there now"),
     hand("take", "Take out", "There is no part there"),
@@ -54,7 +56,7 @@ function handsAt({ name, parts_arrive, parts_leave }, offered) {
 }
 
 function createHands(layout) {
-  const nests = layout.stations.flatMap((station) => station.nests).filter(({ holds }) => holds === "one");
+  const nests = layout.stations.flatMap((station) => station.nests).filter(({ holds, full }) => holds === "one" || holds === "tray" || full);
   const places = [...nests, ...layout.grippers];
   const list = html("ul", "stack");
   const jog = commandButton({ label: "Jog the robot home", path: pathOf("jog") }, "simulated");
@@ -71,7 +73,7 @@ function createHands(layout) {
         update(row, place) {
           const full = offered.has(`take-${place.name}`);
           const stopped = ["feed", "unblock"].some((verb) => offered.has(`${verb}-${place.name}`));
-          setText(row.querySelector(".truth"), full ? "Has a part" : "Empty");
+          setText(row.querySelector(".truth"), (place.holds ?? "one") !== "one" ? capitalise(place.holds) : full ? "Has a part" : "Empty");
           setAttributes(row, { "data-full": full, "data-stopped": stopped });
           showChoices(row.querySelector(".hands"), handsAt(place, offered), "simulated");
         },

@@ -3,7 +3,7 @@
 import { ask } from "../../dialog.js";
 import { fill, html, syncList } from "../../dom.js";
 import { commandButton, setCommand } from "../../send.js";
-import { capitalise, spellCondition, spellOperations } from "../../words.js";
+import { capitalise, spellCondition, spellHistory, spellOperations } from "../../words.js";
 
 const CONDITIONS = ["raw", "in_process", "finished", "suspect"];
 
@@ -31,7 +31,7 @@ function showRow(row, { part, label, kind }) {
   fill(row, {
     ".part": `Part ${part.id}, ${spellCondition(part.condition)}`,
     ".hint": kind === "former" ? `${label}, which is no longer in the map` : capitalise(label),
-    ".operations": spellOperations(part),
+    ".operations": [spellOperations(part), spellHistory(part)].filter(Boolean).join(". "),
     ".problem": part.question ? `In question: ${part.question}` : part.uncertain ? "Its place is uncertain" : "",
   });
   setCommand(row.querySelector("button"), { onPress: () => askForCondition(part) });

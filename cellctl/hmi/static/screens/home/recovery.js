@@ -1,7 +1,9 @@
 // The way back from a stop or a hold. The server works out the next step, and this only shows it.
 // Moves and statements about parts never share a look.
 
-import { fill, html, setAttributes, setText, syncList } from "../../dom.js";
+import { fill, html, linkButton, setAttributes, setText, syncList } from "../../dom.js";
+import { isAboutAUnit } from "../../overview/part.js";
+import { askForChangeover } from "../../production.js";
 import { showChoices, toCommand } from "../../send.js";
 import { isAtRest } from "../../states.js";
 import { bringIntoView } from "../../steady.js";
@@ -9,14 +11,15 @@ import { capitalise } from "../../words.js";
 
 const LEADS = { press: "Next: press", by_hand: "Put this right next.", wait: "One moment:" };
 
-export function createRecovery({ robot_leads }) {
+export function createRecovery(layout) {
+  const caption = html("h2", "caption");
   const title = html("h3", "next");
   const questions = html("div", "stack");
-  const [marked, others] = [html("div", "choices"), html("div", "choices")];
+  const [marked, others, recipes] = [html("div", "choices"), html("div", "choices"), html("div", "choices")];
   const advice = hint("");
   const optional = html("div", "optional stack", hint("Optional. These move the robot or its jaws."), others);
-  const step = html("div", "step stack", title, marked, advice);
-  const element = html("section", "recovery card stack", html("h2", "caption", "Recovery"), step, questions, optional);
+  const step = html("div", "step stack", title, marked, recipes, advice);
+  const element = html("section", "recovery card stack", caption, step, questions, optional);
   let next = null;
   let revealed = null;
 
@@ -29,9 +32,13 @@ export function createRecovery({ robot_leads }) {
     const plain = kind === "press" && first.command !== "stop";
     const explained = status.faults.length > 0 || unsettled.length > 0 || recoveries.length > 0;
     element.hidden = !(recoveries.length > 0 || unsettled.length > 0 || (nextStep && !plain && (kind !== "wait" || explained)));
+    const changeovers = (nextStep?.choices ?? []).filter(({ command }) => command === "changeover");
+    // A tray or a table may ask while the cell runs, and then there is nothing to recover from.
+    setText(caption, changeovers.length > 0 ? "Setup" : nextStep || recoveries.length > 0 ? "Recovery" : "Look, and say what is true");
+    showChoices(recipes, changeovers.map((offer) => ({ ...toChoice(offer), onPress: () => askForChangeover(layout, offer.args.recipe) })), "answer");
     step.hidden = !nextStep;
     setText(title, nextStep ? `${LEADS[kind] ?? "Next:"} ${apart(nextStep.label)[0]}` : "");
-    setText(advice, adviceFor(nextStep, robot_leads));
+    setText(advice, adviceFor(nextStep, layout.robot_leads));
     advice.hidden = advice.textContent === "";
     const role = status.unit_mode === "manual" ? "engineer" : "operator";
     const toMove = (offer) => ({ ...toChoice(offer), role, refusal: refusalOfMoves(nextStep) });
@@ -41,8 +48,11 @@ export function createRecovery({ robot_leads }) {
     optional.hidden = recoveries.every(isMarked);
     // With nothing to answer, as after a stop in mid-handover, it is the move that settles things.
     setAttributes(questions, { "data-brief": kind === "recover" });
-    syncList(questions, unsettled, { key: (place) => place.name, create: createQuestion, update: showQuestion });
-    next = element.hidden || !["recover", "answer", "jog"].includes(kind) ? null : nextStep.label;
+    syncList(questions, unsettled, { key: (place) => place.name, create: createQuestion, update: (question, place) => showQuestion(question, place, layout) });
+    // Such a question is never the next step of a cycle that is under way, but must be seen then too.
+    const asked = first?.command !== "acknowledge" && unsettled.find((place) => place.answers.some(isAboutAUnit));
+    const isTurn = !element.hidden && ["recover", "answer", "jog"].includes(kind);
+    next = isTurn ? nextStep.label : asked ? asked.name : null;
   }
 
   /** Bring each step into view once, as its turn comes: a fault's card can fill the screen. */
@@ -63,6 +73,7 @@ function refusalOfMoves(nextStep) {
 function adviceFor(nextStep, robotLeads) {
   const command = nextStep?.choices[0]?.command;
   if (nextStep?.kind === "recover") return "This moves the robot or its jaws. Get everyone out first.";
+  if (command === "changeover") return "Say which part the jaws, fixtures and trays are set up for.";
   if (nextStep?.kind === "answer") return "An answer changes the ledger and moves nothing.";
   if (command === "stop") return "That ends the cycle. This card then shows the way on.";
   if (nextStep?.otherwise?.command === "stop") return "If it cannot be put right, press Stop for a guided recovery.";
@@ -77,12 +88,15 @@ const toChoice = (offer) => ({ ...toCommand(offer), steady: true });
 
 function createQuestion() {
   const heading = html("p", null, html("strong", "label"), " ", html("span", "problem"));
-  return html("div", "question", heading, html("ul", "evidence"), html("div", "choices"));
+  return html("div", "question", heading, html("ul", "evidence"), html("div", "choices"), linkButton("#/trays", "See or correct its pockets"));
 }
 
-function showQuestion(question, place) {
+function showQuestion(question, place, { indexers }) {
   const [problem, evidence] = apart(place.problem ?? "Which part is this?");
-  const label = place.kind === "former" ? "Not in the map" : capitalise(place.label);
+  // A table's question is put at its first nest.
+  const table = indexers.find(({ name }) => place.answers.some(({ command, args }) => command === "table_turned" && args.place === name));
+  const label = place.kind === "former" ? "Not in the map" : capitalise((table ?? place).label);
+  question.querySelector("a").hidden = !place.answers.some(({ command }) => command === "load_tray");
   fill(question, { ".label": `${label}:`, ".problem": problem });
   syncList(question.querySelector(".evidence"), evidence, {
     create: () => html("li"),
