@@ -131,6 +131,11 @@ class CellMap:
             self._fitted[recipe.name] = replace(self, recipe=recipe, **_fitted_to(recipe, self))
         return self._fitted[recipe.name]
 
+    @property
+    def lacks_a_recipe(self) -> bool:
+        """Whether it has several, and has been fitted to none."""
+        return bool(self.recipes) and self.recipe is None
+
     @cached_property
     def _fitted(self) -> dict[str, "CellMap"]:
         return {}

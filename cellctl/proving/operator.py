@@ -37,10 +37,8 @@ class Operator:
         if repair and status.state in ("held", "suspended"):
             self._looks = 0
             return repair
-        for place in status.places:  # these may be said while the cell runs, or is held
-            for answer in place.answers:
-                if answer.command in _ABOUT_A_UNIT and answer.label not in place.untrue:
-                    return Move(answer.command, answer.args)
+        if said := _about_a_unit(status):  # that may be said while the cell runs, or is held
+            return said
         if step is None:
             return None
         # What the sensors show lags a repair by their debounce, so do not act on it at once.
@@ -60,6 +58,8 @@ class Operator:
         return next(iter(sorted(known, key=lambda a: a.command != "part_here") + new), None)
 
     def _take(self, step: NextStep, status: CellStatus) -> Move | None:
+        if step.kind is StepKind.ANSWER and (said := _about_a_unit(status)):
+            return said
         choice = next(iter(step.choices), None)
         if step.kind is StepKind.ANSWER and not (choice and choice.command == "changeover"):
             untrue = {(place.name, label) for place in status.places for label in place.untrue}
@@ -74,3 +74,11 @@ class Operator:
         wanted = [f"take-{place.name}" for place in reversed(status.places) if place.problem]
         action = next((name for name in [*wanted, "jog"] if name in by_hand), None)
         return Move(SIM_ACTION, {"id": action}) if action else None
+
+
+def _about_a_unit(status: CellStatus) -> Move | None:
+    for place in status.places:
+        for answer in place.answers:
+            if answer.command in _ABOUT_A_UNIT and answer.label not in place.untrue:
+                return Move(answer.command, answer.args)
+    return None

@@ -75,7 +75,7 @@ def _is_so(answer: Answer, place: PlaceStatus, status: CellStatus, world: World)
     if answer.command in (LoadTray.name, TrayUnchanged.name):
         tray, shown = mechanics.trays[name], status.units[f"nest:{name}"]["pockets"]
         is_new = set(tray.pockets) == {"raw" if tray.spec.parts_arrive else "empty"}
-        return is_new == (answer.command == LoadTray.name) or shown == tray.pockets
+        return is_new if answer.command == LoadTray.name else shown == tray.pockets or not is_new
     nest = mechanics.nests.get(name)
     if answer.command != PartHere.name or nest is None or nest.spec.present:
         return True

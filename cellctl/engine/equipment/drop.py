@@ -1,6 +1,6 @@
 """A belt or a bin. A part is gone as the jaws let go of it, so only their sensors prove that."""
 
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from cellctl.checks import Check, blaming, off
 from cellctl.engine.equipment.nest import NestUnit
@@ -12,6 +12,9 @@ from cellctl.model.parts.part import Part
 
 
 class DropUnit(NestUnit):
+    def status(self) -> dict[str, Any]:
+        return {"full": self._image.value(self.spec.full)} if self.spec.full else {}
+
     async def guards_to_load(self, task: Task, part: Part, move: Move) -> list[Check]:
         # It is not watched on the way down, where it may see the part that is in the jaws.
         if self.spec.full:

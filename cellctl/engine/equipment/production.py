@@ -54,8 +54,7 @@ class Production(Unit[Stateless]):
             kept.put(RECIPE, name, "the map's recipes have changed")
 
     def to_move(self) -> Iterator[Need]:
-        cellmap = self._plane.map
-        if cellmap.recipes and cellmap.recipe is None:
+        if self._plane.map.lacks_a_recipe:
             yield Obstacle("Choose a recipe first")
 
     def to_start(self, offers: Sequence[Answer]) -> Iterator[Need]:

@@ -33,7 +33,7 @@ def next_step(conditions: Conditions, answers: list[Answer], now_us: int) -> Nex
         return None
     if plane.packml.allows("clear"):
         return _press(Answer("Clear", Clear.name, {}))
-    if plane.map.recipes and plane.map.recipe is None:
+    if plane.map.lacks_a_recipe:
         choices = [
             Answer(f"The cell is set up for {each.label}", Changeover.name, {"recipe": name})
             for name, each in plane.map.recipes.items()

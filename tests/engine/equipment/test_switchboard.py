@@ -42,6 +42,33 @@ def test_an_output_waits_for_its_interlock_and_goes_off_when_that_is_lost(progra
     assert (cell.world.damage, any(cell.replay())) == ([], False)
 
 
+def test_a_lost_link_to_another_device_does_not_excuse_an_open_guard():
+    cell = shop(blow)
+    cell.run_for(0.5)
+    cell.world.inject("link_lost", "cnc")
+    cell.run_for(2)
+    assert (cell.state, cell.world.get("blow_off")) == ("held", True)
+
+    cell.world.set("guard", False)
+    cell.run_for(0.05)
+
+    assert (cell.codes[-1], cell.world.get("blow_off")) == ("interlock", False)
+
+
+def test_an_output_stays_watched_while_its_next_write_waits():
+    async def program(cell):
+        await cell.set("blow_off", True)
+        await cell.set("blow_off", False)
+
+    cell = shop(program, ("{on_if: {guard: on},", "{on_if: {guard: on}, off_if: {in_prox: off},"))
+    assert (cell.run_to_fault().code, cell.world.get("blow_off")) == ("interlock_open", True)
+
+    cell.world.set("guard", False)
+    cell.run_for(0.05)
+
+    assert (cell.codes[-1], cell.world.get("blow_off")) == ("interlock", False)
+
+
 def test_resume_does_not_give_back_an_output_whose_interlock_is_open():
     cell = shop(blow, AS_A_LEVEL)
     cell.run_for(0.5)

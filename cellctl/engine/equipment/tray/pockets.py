@@ -89,7 +89,7 @@ class Pockets:
             self.change("its last part is out of the cell")
 
     def _is_spent(self, load: TrayLoad) -> bool:
-        if load.part or _RAW in load.pockets:
+        if load.part or _RAW in load.pockets or self._plane.map.lacks_a_recipe:
             return False
         spec = self._spec
         if not spec.parts_leave or _EMPTY not in load.pockets:

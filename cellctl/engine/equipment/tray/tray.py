@@ -188,7 +188,7 @@ class TrayUnit(NestUnit):
     def question(self) -> Question | None:
         why = self._pockets.load.question
         is_out = self._drawer is not None and not self._drawer.is_back
-        if not why or is_out or self._busy() or self._has_no_recipe:
+        if not why or is_out or self._busy() or self._plane.map.lacks_a_recipe:
             return None
         place, new = (
             {"place": self.name},
@@ -199,10 +199,6 @@ class TrayUnit(NestUnit):
             return Question(self.name, f"Nobody has said what the {self.label} holds", answers)
         answers.append(Answer(f"The {self.label} is as shown", TrayUnchanged.name, place))
         return Question(self.name, f"The {self.label} may have been swapped: {why}", answers)
-
-    @property
-    def _has_no_recipe(self) -> bool:
-        return bool(self._plane.map.recipes) and self._plane.map.recipe is None
 
     def _busy(self) -> str | None:
         robot, is_working = self._robot, self._plane.packml.state is State.EXECUTE
@@ -215,7 +211,7 @@ class TrayUnit(NestUnit):
 
     def declaration_refusal(self, command: Declaration) -> str | None:
         size, why = self._pockets.grid.size, self._pockets.load.question
-        if self._has_no_recipe:
+        if self._plane.map.lacks_a_recipe:
             return "Choose a recipe first"
         if self._drawer and not self._drawer.is_back:
             return f"Push the {self.label} in first"
