@@ -1,7 +1,9 @@
 """The reasons not to write. Each is judged before the question, and again after the answer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from cellctl.commissioning.checkout import interlocks
+from cellctl.commissioning.checkout.cups import sharers
 from cellctl.commissioning.checkout.results import NoVerdictError, Verdict
 from cellctl.commissioning.checkout.rig import Rig
 from cellctl.model.equipment import Gripper, Jaws
@@ -12,7 +14,15 @@ from cellctl.model.signals import Value, show
 SILENCE_MS = 1000  # or three beats, if that is longer
 
 
-def refuse_beside_a_supervisor(rig: Rig) -> None:
+def cleared(rig: Rig, names: Sequence[str]) -> dict[str, Value]:
+    """Return the values of these outputs, if nothing forbids writing them."""
+    _refuse_beside_a_supervisor(rig)
+    for name in names:
+        interlocks.refuse_either_way(rig, name)
+    return rig.read(names)
+
+
+def _refuse_beside_a_supervisor(rig: Rig) -> None:
     heartbeat = rig.map.heartbeat
     if heartbeat is None or not heartbeat.outputs:
         return
@@ -36,11 +46,13 @@ def refuse_beside_a_supervisor(rig: Rig) -> None:
 
 
 def refuse_with_a_part(rig: Rig, jaws: Jaws) -> None:
-    read = rig.read(jaws.signals.values())
-    if not _is_empty(jaws, {key: read[name] for key, name in jaws.signals.items()}):
-        shown = ", ".join(f"{name} {show(value)}" for name, value in read.items())
-        why = f"The sensors of the {jaws.label} show a part, or cannot rule one out ({shown})."
-        raise NoVerdictError(Verdict.REFUSED, why)
+    """Look at every cup that their valve works."""
+    for each in sharers(rig.map, jaws):
+        read = rig.read(each.signals.values())
+        if not _is_empty(each, {key: read[name] for key, name in each.signals.items()}):
+            shown = ", ".join(f"{name} {show(value)}" for name, value in read.items())
+            why = f"The sensors of the {each.label} show a part, or cannot rule one out ({shown})."
+            raise NoVerdictError(Verdict.REFUSED, why)
 
 
 def _is_empty(jaws: Jaws, values: Mapping[str, Value]) -> bool:

@@ -1,16 +1,16 @@
-"""The map's interlocks and a machine's rules, which bind checkout as they do the engine.
+"""The map's interlocks and the equipment's own rules, which bind checkout as they do the engine.
 
 Each function raises unless fresh readings allow the write.
 """
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 
 from cellctl.commissioning.checkout.results import NoVerdictError, Verdict
 from cellctl.commissioning.checkout.rig import Rig
 from cellctl.model.cellmap import CellMap
-from cellctl.model.equipment import Machine, Nest, Pose
+from cellctl.model.equipment import Indexer, Machine, Nest, Pose
 from cellctl.model.equipment.grip import Question, ruling
-from cellctl.model.equipment.interlocks import Interlock
+from cellctl.model.equipment.interlocks import Interlock, Zone
 from cellctl.model.robot.handshake import Register, Status
 from cellctl.model.signals import Value, show
 
@@ -28,10 +28,25 @@ def refuse_either_way(rig: Rig, name: str) -> None:
         refuse_to_set(rig, name, level)
 
 
+def machines_on(cellmap: CellMap, table: Indexer) -> list[Machine]:
+    return [each for each in cellmap.machines.values() if set(each.nests) & set(table.nests)]
+
+
+def tables_under(cellmap: CellMap, machine: Machine) -> list[Indexer]:
+    return [each for each in cellmap.indexers.values() if machine in machines_on(cellmap, each)]
+
+
 def refuse_to_set(rig: Rig, name: str, value: Value) -> None:
+    """What is judged only here may end with the write, as a table leaves its position."""
     machine = rig.map.machines_by_output.get(name)
     if machine and name == machine.start and value:
         _refuse_unless_still(rig, machine)
+    for table in rig.map.indexers.values():
+        if name == table.index and value:
+            _require(rig, table.in_position, True, f"The {table.label} is not in position: a turn")
+    for tray in rig.map.nests.values():
+        if tray.swap and name == tray.swap.lock and value:
+            _require(rig, tray.swap.present, True, f"The {tray.label} is out: its lock")
     refuse_to_keep(rig, name, value)
 
 
@@ -40,22 +55,40 @@ def refuse_to_keep(rig: Rig, name: str, value: Value) -> None:
     for kind, interlock in interlocks_of(rig.map, name).items():
         for bit, level in interlock.on_if if value else interlock.off_if:
             _require(rig, bit, level, f"Its {kind}")
-        for zone in interlock.robot_clear_of if value else ():
-            _refuse_with_the_robot_in(rig, zone.label, zone.poses)
-    for machine in rig.map.machines.values():
-        _refuse_for(rig, machine, name, value)
-
-
-def _refuse_for(rig: Rig, machine: Machine, name: str, value: Value) -> None:
-    door = machine.door
-    shuts = door is not None and name == (door.close if value else door.open)
-    if shuts or (value and name in (machine.start, machine.robot_clear)):
-        _refuse_with_the_robot_in(rig, machine.label, machine.inside)
-    clamps = [output for nest in machine.nests if nest.clamp for output in nest.clamp.outputs]
-    if name == machine.start and value:
-        _refuse_unless_ready(rig, machine)
-    elif name in (*machine.outputs, *clamps) and name not in (machine.start, machine.robot_clear):
+    for zone in _closed_to_the_robot(rig.map, name, value):
+        _refuse_with_the_robot_in(rig, zone.label, zone.poses)
+    for machine in _kept_still(rig.map, name, value):
         _refuse_unless_still(rig, machine)
+    if (starting := rig.map.machines_by_output.get(name)) and name == starting.start and value:
+        _refuse_unless_ready(rig, starting)
+
+
+def _closed_to_the_robot(cellmap: CellMap, name: str, value: Value) -> Iterator[Zone]:
+    """Yield where the robot must not be while an output has this value."""
+    for interlock in interlocks_of(cellmap, name).values() if value else ():
+        yield from interlock.robot_clear_of
+    for machine in cellmap.machines.values():
+        door = machine.door
+        shuts = door is not None and name == (door.close if value else door.open)
+        if shuts or (value and name in (machine.start, machine.robot_clear)):
+            yield Zone(machine.label, machine.inside)
+    for table in cellmap.indexers.values():
+        if name == table.index and value:
+            yield Zone(table.label, table.inside)
+    for tray in cellmap.nests.values():
+        if tray.swap and name == tray.swap.lock and not value:
+            yield Zone(tray.label, frozenset(tray.picks))  # it may wait above one that is free
+
+
+def _kept_still(cellmap: CellMap, name: str, value: Value) -> Iterator[Machine]:
+    """Yield the machines that must not run while an output has this value."""
+    for machine in cellmap.machines.values():
+        clamps = [output for nest in machine.nests if nest.clamp for output in nest.clamp.outputs]
+        if name in (*machine.outputs, *clamps) and name not in (machine.start, machine.robot_clear):
+            yield machine
+    for table in cellmap.indexers.values():
+        if name == table.index and value:
+            yield from machines_on(cellmap, table)
 
 
 def _require(rig: Rig, bit: str | None, level: bool, who: str) -> None:
@@ -95,8 +128,10 @@ def _refuse_unless_ready(rig: Rig, machine: Machine) -> None:
         for bit, level in (door.closed, True), (door.opened, False), (door.open, False):
             _require(rig, bit, level, who)
     _require(rig, machine.alarm, False, "A start")
+    for table in tables_under(rig.map, machine):
+        _require(rig, table.in_position, True, f"The {table.label} is not in position: a start")
     loaded = [n for n in machine.nests if n.present and rig.read([n.present])[n.present]]
-    if not loaded:
+    if not loaded and all(nest.present for nest in machine.nests):
         why = f"The {machine.label} has no part. Seat and clamp one that it may work on."
         raise NoVerdictError(Verdict.REFUSED, why)
     for nest in loaded:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from cellctl.commissioning.checkout.cups import sharers
 from cellctl.commissioning.checkout.dialogue import Engineer
 from cellctl.commissioning.checkout.gauges import listed
 from cellctl.commissioning.checkout.points import Point
+from cellctl.commissioning.checkout.recipes import for_the_part
 from cellctl.commissioning.checkout.results import Result, Verdict
 from cellctl.commissioning.checkout.switches import judge_switch, silent, sources, swap
 from cellctl.commissioning.checkout.watching import Exercise, fits, opposite
@@ -13,7 +15,7 @@ from cellctl.model.equipment import Jaws
 _STATES = (
     "Open the {} from the pendant or the valve, with no part there",
     "Close the {} on nothing",
-    "Close the {} on a good part",
+    "Close the {} on a good {part}",
     "Hold the part, open the {} and take the part away",
 )
 # Some closed switches stay lit in overtravel, and some are passed.
@@ -30,12 +32,19 @@ def check_jaw_sensors(
     engineer: Engineer, exercise: Exercise, jaws: Jaws, points: Sequence[Point]
 ) -> dict[str, Result]:
     engineer.tell("Keep your fingers out of the jaws. Nothing is written in this step.")
+    if len(sharers(exercise.map, jaws)) > 1:
+        engineer.do(f"Other cups share the valve of the {jaws.label}. Take every part off the tool")
+    name, question = jaws.name, f"Which recipe's part will you put in the {jaws.label}?"
+    jaws, recipe = for_the_part(engineer, exercise.map, lambda each: each.jaws[name], question)
+    part = f"part of {recipe}" if recipe else "part"
     for state in _STATES:
-        engineer.do(state.format(jaws.label))
+        engineer.do(state.format(jaws.label, part=part))
         exercise.hold()
     switches = [point for point in points if point.role.key in _PATTERNS]
-    results = {p.name: _judge_gauge(exercise, jaws, p) for p in points if p not in switches}
-    for point in switches:
+    results = {p.name: _judge_gauge(exercise, jaws, p, part) for p in points if p not in switches}
+    for point in sorted(switches, key=lambda point: exercise.moved(point.name)):
+        if exercise.moved(point.name):  # what answered for a silent one is no short to this one
+            exercise.disregard({other for result in results.values() for other in result.others})
         results[point.name] = _mix_up(exercise, point, switches) or judge_switch(
             engineer, exercise, point, _PATTERNS[point.role.key]
         )
@@ -61,14 +70,16 @@ def _mix_up(exercise: Exercise, point: Point, switches: Sequence[Point]) -> Resu
     return None
 
 
-def _judge_gauge(exercise: Exercise, jaws: Jaws, point: Point) -> Result:
+def _judge_gauge(exercise: Exercise, jaws: Jaws, point: Point, part: str) -> Result:
     values = exercise.values(point.name)
     if not exercise.moved(point.name):
         return silent(exercise, point, exercise.gauges_that_came_back(), f"at {values[0]:.4g}")
-    read = f"Read {listed(values[:3])} when open, empty and on a part"
+    read = f"Read {listed(values[:3])} when open, empty and on a {part}"
     if _as_mapped(jaws, point.role.key, *values[:3]):
         return Result(Verdict.GOOD, f"{read}.")
-    advice = f"Check its `scale`, and the limits under `{point.role.key}`."
+    advice = f"Check its `scale`, and the limits under `{point.role.key}`"
+    is_by_recipe = point.role.key == "position" and exercise.map.recipes
+    advice += " and the recipe's `width`." if is_by_recipe else "."
     return Result(Verdict.MISREADS, f"{read}, which is not what the map says. {advice}")
 
 

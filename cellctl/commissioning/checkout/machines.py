@@ -6,8 +6,9 @@ from dataclasses import replace
 from cellctl.commissioning.checkout import guards, interlocks, timing
 from cellctl.commissioning.checkout.borrowing import Loan, Note, borrowed
 from cellctl.commissioning.checkout.dialogue import Engineer
-from cellctl.commissioning.checkout.outputs import refuse_if_changed, what_was_seen
+from cellctl.commissioning.checkout.outputs import refuse_if_changed, refuse_if_on, what_was_seen
 from cellctl.commissioning.checkout.progress import Progress
+from cellctl.commissioning.checkout.recipes import for_the_part
 from cellctl.commissioning.checkout.results import NoVerdictError, Result, Verdict
 from cellctl.commissioning.checkout.rig import Rig
 from cellctl.commissioning.checkout.strokes import PATIENCE_MS
@@ -26,7 +27,7 @@ def check_door(
     door = machine.door
     assert door is not None
     valves, ends = door_valves(door), door_switches(door)
-    before = _cleared(rig, valves)
+    before = guards.cleared(rig, valves)
     is_open = bool(before[door.open])
     if door.close and before[door.close] == is_open:  # the spool stays where it was
         is_open = engineer.choose(f"Is the door of the {machine.label} open?", "yes", "no") == "yes"
@@ -36,7 +37,7 @@ def check_door(
         engineer.confirm_write(name)
     exercise = Exercise(rig, list(ends.values()), bystanders)
     exercise.hold()
-    refuse_if_changed(before, _cleared(rig, valves))
+    refuse_if_changed(before, guards.cleared(rig, valves))
     with borrowed(rig, before, progress.note) as loan:
         arrivals = []
         for aim in (not is_open, is_open):
@@ -57,7 +58,7 @@ def check_door(
         pairs = zip(switches, reversed(switches), strict=True)
         switches = {a: swap(rig.map, b, "each show the other's end") for a, b in pairs}
     elif arrivals and set(verdicts) == {Verdict.GOOD}:
-        result = _timed(result, door, arrivals, rig.map.scan_ms)
+        result = timing.with_travel(result, arrivals, "A stroke", door.shortest_ms, rig.map.scan_ms)
     return dict.fromkeys(valves, result) | switches
 
 
@@ -68,13 +69,6 @@ def door_valves(door: Door) -> list[str]:
 def door_switches(door: Door) -> dict[bool, str]:
     """Return them by whether their end is the open one."""
     return {True: door.opened} | ({False: door.closed} if door.closed else {})
-
-
-def _cleared(rig: Rig, names: Sequence[str]) -> dict[str, Value]:
-    guards.refuse_beside_a_supervisor(rig)
-    for name in names:
-        interlocks.refuse_either_way(rig, name)
-    return rig.read(names)
 
 
 def _stroke(rig: Rig, loan: Loan, door: Door, *, is_open: bool) -> list[Change]:
@@ -93,34 +87,32 @@ def _stroke(rig: Rig, loan: Loan, door: Door, *, is_open: bool) -> list[Change]:
     return [change._replace(at_us=change.at_us - began_us) for change in arrivals[:1]]
 
 
-def _timed(result: Result, door: Door, arrivals: Sequence[Change], scan_ms: int) -> Result:
-    times_ms = [round(change.at_us / 1000, 1) for change in arrivals]
-    resolution_ms, detail = timing.resolution_ms(arrivals), result.detail
-    if min(times_ms) < door.shortest_ms:
-        detail += f" A stroke took {min(times_ms):g} ms: lower shortest_ms, or the cell will fault."
-    measured = {"travel_ms": max(times_ms), "resolution_ms": resolution_ms}
-    suggested = {"travel_ms": timing.covering_ms(max(times_ms), resolution_ms + scan_ms)}
-    return replace(result, detail=detail, measured=measured, suggested=suggested)
-
-
 def check_start(rig: Rig, engineer: Engineer, machine: Machine, progress: Progress) -> Result:
     """Run one cycle as the engine would, with `robot_clear` on and the program selected."""
+    select = machine.program.select if machine.program else None
+    names = [*filter(None, (machine.robot_clear, select)), machine.start]
+    before = guards.cleared(rig, names)
+    refuse_if_on(before, machine.start, "start a cycle")
+    program, _ = for_the_part(
+        engineer,
+        rig.map,
+        lambda cellmap: cellmap.machines[machine.name].program,
+        f"Which recipe's part is in the {machine.label}?",
+    )
+    machine = replace(machine, program=program)
     wanted: dict[str, Value] = {machine.robot_clear: True} if machine.robot_clear else {}
-    wanted |= {machine.program.select: machine.program.number} if machine.program else {}
-    names = [*wanted, machine.start]
-    before = _cleared(rig, names)
-    if before[machine.start]:
-        why = "It is ON, so putting it back would start a cycle. Set it OFF by hand."
-        raise NoVerdictError(Verdict.REFUSED, why)
+    wanted |= {program.select: program.number} if program else {}
     first = {name: value for name, value in wanted.items() if before[name] != value}
     engineer.tell(f"WARNING: the {machine.label} will run a whole cycle on the part in it.")
     if machine.door and not machine.door.closed:
         engineer.do(f"No switch shows that the door of the {machine.label} is shut. See that it is")
+    for nest in (nest for nest in machine.nests if not nest.present):
+        engineer.do(f"No prox shows a part in the {nest.label}. See that one is seated there")
     for name, value in first.items():
         engineer.tell(f"For that cycle, {name} is set to {show(value)}.")
         engineer.confirm_write(name)
     engineer.confirm_write(machine.start)
-    refuse_if_changed(before, _cleared(rig, names))
+    refuse_if_changed(before, guards.cleared(rig, names))
     lent = {name: before[name] for name in (*first, machine.start)}
     with borrowed(rig, lent, _keeping_results(progress, list(first))) as loan:
         for name, value in first.items():

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from cellctl.commissioning.checkout import guards, interlocks
+from cellctl.commissioning.checkout import guards
 from cellctl.commissioning.checkout.borrowing import Note, borrowed
+from cellctl.commissioning.checkout.cups import label_of
 from cellctl.commissioning.checkout.dialogue import Engineer
 from cellctl.commissioning.checkout.points import Point
 from cellctl.commissioning.checkout.results import NoVerdictError, Result, Verdict
@@ -19,7 +20,9 @@ def check_output(rig: Rig, engineer: Engineer, point: Point, note: Note, pulse_m
     before = _cleared(rig, point)
     value = (not before) if isinstance(before, bool) else _test_value(engineer, point, before)
     if point.role.jaws:
-        engineer.tell(jaws_warning(point.role.jaws.label))
+        engineer.tell(jaws_warning(label_of(rig.map, point.role.jaws, name)))
+    if point.role.caution:
+        engineer.tell(point.role.caution)
     engineer.tell(
         f"This sets {point.label} to {show(value)} for {pulse_ms / 1000:g} s, then back to"
         f" {show(before)}. Whatever it drives will move: stand clear, where you can see it."
@@ -42,6 +45,12 @@ def jaws_warning(label: str) -> str:
 def refuse_if_changed(before: Mapping[str, Value], now: Mapping[str, Value]) -> None:
     if now != before:
         why = "It changed while the question was open, so something else writes it."
+        raise NoVerdictError(Verdict.REFUSED, why)
+
+
+def refuse_if_on(before: Mapping[str, Value], name: str, effect: str) -> None:
+    if before[name]:
+        why = f"It is ON, so putting it back would {effect}. Set it OFF by hand."
         raise NoVerdictError(Verdict.REFUSED, why)
 
 
@@ -74,11 +83,10 @@ def what_was_seen(cellmap: CellMap, engineer: Engineer, point: Point, question: 
 
 def _cleared(rig: Rig, point: Point) -> Value:
     """Return the output's value, if nothing forbids writing it."""
-    guards.refuse_beside_a_supervisor(rig)
-    interlocks.refuse_either_way(rig, point.name)
+    value = guards.cleared(rig, [point.name])[point.name]
     if point.role.jaws:
         guards.refuse_with_a_part(rig, point.role.jaws)
-    return rig.read([point.name])[point.name]
+    return value
 
 
 def _test_value(engineer: Engineer, point: Point, before: Value) -> Value:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
+from cellctl.commissioning.checkout.cups import label_of
 from cellctl.model.cellmap import CellMap
-from cellctl.model.equipment import Jaws, Machine
+from cellctl.model.equipment import Indexer, Jaws, Machine, Nest
 from cellctl.model.signals import Signal
 
 
@@ -18,8 +19,9 @@ class Role(NamedTuple):
     off: str = "Put {} in the state that the map means by OFF (clear, released, not so)"
     on: str = "Put {} in the state that the map means by ON (blocked, pressed, so)"
     permits: bool | None = None  # the level that lets the cell go on, if one does
-    jaws: Jaws | None = None
+    jaws: Jaws | None = None  # of a valve that several cups share, any one of them
     key: str = ""  # in the entry of those jaws
+    caution: str = ""  # to be read before an output is written
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +81,7 @@ def _roles(cellmap: CellMap) -> Iterator[tuple[str, Role]]:
         for name, level in nest.access:
             yield name, Role(f"access to the {nest.label}", permits=level)
     yield from chain.from_iterable(map(_machine_roles, cellmap.machines.values()))
+    yield from chain.from_iterable(map(_table_roles, cellmap.indexers.values()))
     for key, (off, on) in _UOP.items():
         if signal := getattr(cellmap.uop, key):
             yield signal, Role(f"UOP {key}", off + " ({})", on + " ({})")
@@ -88,22 +91,65 @@ def _roles(cellmap: CellMap) -> Iterator[tuple[str, Role]]:
         yield name, Role("stack light")
     for jaws in cellmap.jaws.values():
         for key, name in (jaws.signals | ({"wide": jaws.wide} if jaws.wide else {})).items():
-            permits = key != "overtravel"
-            yield name, Role(f"{jaws.label}: {key}", permits=permits, jaws=jaws, key=key)
+            label = label_of(cellmap, jaws, name) if name in jaws.outputs else jaws.label
+            yield name, Role(f"{label}: {key}", permits=key != "overtravel", jaws=jaws, key=key)
     for nest in cellmap.nests.values():
-        for key, how in (
-            ("present", "put a part in the {}"),
-            ("seated", "seat a part properly in the {}"),
-            ("doubled", "put two parts in the {}"),
-        ):
-            if sensor := getattr(nest, key):
-                place = nest.label.replace("{", "{{").replace("}", "}}")
-                off, on = f"Clear {{}}: empty the {place}", "Block {}: " + how.format(place)
-                yield sensor, Role(f"{nest.label}: {key}", off, on, permits=key != "doubled")
+        yield from _nest_roles(nest, cellmap.nests.get(nest.joins or ""))
+        yield from _drawer_roles(nest)
+
+
+def _the(label: str) -> str:
+    """Return words that can go into a role's `off` and `on`, which are formats."""
+    return f"the {label}".replace("{", "{{").replace("}", "}}")
+
+
+def _nest_roles(nest: Nest, base: Nest | None) -> Iterator[tuple[str, Role]]:
+    the = _the(nest.label)
+    empty, part, where = f"empty {the}", "part", f"in {the}"
+    if base:
+        empty = f"have a part with no component in {_the(base.label)}"
+        part, where = "component", f"on that part, at {the}"
+    for key, how in (
+        ("present", f"put a {part} {where}"),
+        ("seated", f"seat a {part} properly {where}"),
+        ("doubled", f"put two {part}s {where}"),
+        ("full", f"leave no room for a part at {the}"),
+    ):
+        if sensor := getattr(nest, key):
+            off, on, permits = (
+                "Clear {}: " + empty,
+                "Block {}: " + how,
+                key in ("present", "seated"),
+            )
+            yield sensor, Role(f"{nest.label}: {key}", off, on, permits)
+
+
+def _drawer_roles(tray: Nest) -> Iterator[tuple[str, Role]]:
+    if (swap := tray.swap) is None:
+        return
+    the = _the(tray.label)
+    out, back = f"With the robot clear of it, pull {the} out ({{}})", f"Push {the} fully in ({{}})"
+    yield swap.present, Role(f"{tray.label}: is in", out, back, permits=True)
+    if swap.lock:
+        caution = (
+            f"Tug at the {tray.label} to feel its lock, but leave it in, and its parts alone:"
+            " the cell trusts the pockets of a drawer that it finds locked."
+        )
+        yield swap.lock, Role(f"{tray.label}: locks it", caution=caution)
+    if swap.lamp:
+        yield swap.lamp, Role(f"{tray.label}: asks for a swap")
+
+
+def _table_roles(table: Indexer) -> Iterator[tuple[str, Role]]:
+    the = _the(table.label)
+    off = f"With the robot clear and no part on it, stop {the} between two positions ({{}})"
+    on = f"Have {the} stand locked at a position ({{}})"
+    yield table.in_position, Role(f"{table.label}: in position", off, on, permits=True)
+    yield table.index, Role(f"{table.label}: turns it by one position")
 
 
 def _machine_roles(machine: Machine) -> Iterator[tuple[str, Role]]:
-    the = f"the {machine.label}".replace("{", "{{").replace("}", "}}")
+    the = _the(machine.label)
     door, program = machine.door, machine.program
     shut, opened = f"Shut the door of {the}", f"Open the door of {the} fully"
     still, running = f"Have {the} stand still", f"From its own panel, have {the} run a cycle"
@@ -142,4 +188,12 @@ def _entry(cellmap: CellMap, signal: Signal, role: Role) -> str:
     device = cellmap.devices[signal.device]
     where = (device.endpoint, getattr(device, "unit", None), device.profile)
     facts = (replace(signal, debounce_ms=0), where, role.name, jaws)
-    return hashlib.sha256(repr(facts).encode()).hexdigest()
+    return hashlib.sha256(repr((*facts, *_other_widths(cellmap, role))).encode()).hexdigest()
+
+
+def _other_widths(cellmap: CellMap, role: Role) -> list[tuple[float, float]]:
+    """Return what the recipes have a gripper's position read, besides its own limits."""
+    if role.key != "position" or role.jaws is None:
+        return []
+    found = (cellmap.under(name).jaws[role.jaws.name].position for name in cellmap.recipes)
+    return sorted({each.part for each in found if each and each != role.jaws.position})

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from cellctl.commissioning.checkout import guards, interlocks, timing
+from cellctl.commissioning.checkout import guards, timing
 from cellctl.commissioning.checkout.borrowing import PUT_BACK_MS, Loan, Note, borrowed
+from cellctl.commissioning.checkout.cups import label_of, sharers
 from cellctl.commissioning.checkout.dialogue import Engineer
 from cellctl.commissioning.checkout.outputs import jaws_warning, refuse_if_changed, what_was_seen
 from cellctl.commissioning.checkout.points import Point
@@ -30,23 +31,26 @@ class _Timed(NamedTuple):
 def check_valve(
     rig: Rig, engineer: Engineer, jaws: Jaws, points: Sequence[Point], note: Note
 ) -> Result:
-    """Check the valve's one or two solenoids."""
+    """Check the valve's one or two solenoids, with the sensors of every cup that it works."""
+    label = label_of(rig.map, jaws, jaws.close)
     before, shut = _cleared(rig, jaws, points)
     moves = "open and then close" if shut else "close and then open"
-    engineer.tell(jaws_warning(jaws.label))
-    engineer.tell(f"This makes the {jaws.label} {moves}, once.")
+    engineer.tell(jaws_warning(label))
+    engineer.tell(f"This makes the {label} {moves}, once.")
     for point in points:
         engineer.confirm_write(point.name)
     refuse_if_changed(before, _cleared(rig, jaws, points)[0])
     strokes = _Strokes(rig, jaws)
     with borrowed(rig, before, note, None if shut else strokes.hindrance) as loan:
         timed = [strokes.make(loan, closing=not shut), strokes.make(loan, closing=shut)]
-    question = f"Did the {jaws.label} {moves}, and nothing else move?"
+    question = f"Did the {label} {moves}, and nothing else move?"
     result = what_was_seen(rig.map, engineer, points[0], question)
     if result.verdict is not Verdict.GOOD:
         return result
     if strokes.unfinished:
-        detail = f"It was seen to move, but its sensors never showed it {strokes.unfinished}."
+        cup, end = strokes.unfinished
+        whose = "its sensors" if cup.label == label else f"the sensors of the {cup.label}"
+        detail = f"It was seen to move, but {whose} never showed it {end}."
         return Result(Verdict.MISREADS, detail)
     if not (known := [stroke for stroke in timed if stroke]):
         return replace(result, detail=f"{result.detail} No sensor times its stroke.")
@@ -63,33 +67,37 @@ def check_valve(
 
 def _cleared(rig: Rig, jaws: Jaws, points: Sequence[Point]) -> tuple[dict[str, Value], bool]:
     """Return the solenoids' values and whether the jaws are shut, if nothing forbids a stroke."""
-    guards.refuse_beside_a_supervisor(rig)
-    for point in points:
-        interlocks.refuse_either_way(rig, point.name)
+    before = guards.cleared(rig, [point.name for point in points])
     guards.refuse_with_a_part(rig, jaws)
     read = rig.read(jaws.signals.values())
     values = {key: read[name] for key, name in jaws.signals.items()}
     shut = bool(values["close"])
     if values.get("open") == shut:  # the spool stays where it was, so only sensors can tell
         shut = not ruling(jaws, Question.OPEN, values)[0]
-    return {point.name: read[point.name] for point in points}, shut
+    return before, shut
 
 
 class _Strokes:
     def __init__(self, rig: Rig, jaws: Jaws) -> None:
         self._rig = rig
         self._jaws = jaws
-        self._sensors = {k: n for k, n in jaws.signals.items() if k not in ("close", "open")}
+        self._cups = [each for each in sharers(rig.map, jaws) if each.close == jaws.close]
+        self._sensors = {  # with the cup of each
+            name: cup
+            for cup in self._cups
+            for key, name in cup.signals.items()
+            if key not in ("close", "open")
+        }
         self._began_us = 0
         self._closing = False
         self._start: dict[str, Value] = {}
-        self.unfinished = ""
+        self.unfinished: tuple[Jaws, str] | None = None  # with the end that it did not show
 
     def make(self, loan: Loan, *, closing: bool) -> _Timed | None:
         rig, jaws = self._rig, self._jaws
         if not closing:
             guards.refuse_with_a_part(rig, jaws)
-        self._start = rig.read(jaws.signals.values())
+        self._start = rig.read([*jaws.signals.values(), *self._sensors])
         self._began_us, self._closing = rig.now_us(), closing
         for name, level in jaws.solenoids(closing=closing).items():
             if self._start[name] != level:
@@ -97,12 +105,14 @@ class _Strokes:
                 loan.set(name, level)
                 self._began_us = loan.sent_us
         self._come_to_rest()
-        rig.read(self._sensors.values(), since_us=self._began_us)
-        if (arrival := self._arrival()) is None:
-            if self._ends:
-                self.unfinished = "closed" if closing else "open"
+        rig.read(self._sensors, since_us=self._began_us)
+        arrivals = self._arrivals()
+        if late := [cup for cup, arrival in arrivals.items() if arrival is None]:
+            self.unfinished = late[0], "closed" if closing else "open"
+        if late or not arrivals:
             return None
-        changes = [change for name in self._sensors.values() for change in self._moves(name)]
+        arrival = max(filter(None, arrivals.values()))
+        changes = [change for name in self._sensors for change in self._moves(name)]
         settling_us = max(change.at_us for change in changes) - arrival.at_us
         travel_us = arrival.at_us - self._began_us
         resolution_ms = timing.resolution_ms(changes)
@@ -114,7 +124,7 @@ class _Strokes:
         if not self._closing:
             return ""
         self._come_to_rest()
-        devices = {rig.map.signals[name].device for name in jaws.signals.values()}
+        devices = {rig.map.signals[name].device for name in (*jaws.sensors, *self._sensors)}
         rig.wait_until(lambda: not any(map(rig.trace.down, devices)), PUT_BACK_MS)
         try:
             guards.refuse_with_a_part(rig, jaws)
@@ -122,33 +132,37 @@ class _Strokes:
             return f"{error} So the jaws were left closed; hold any part first."
         return ""
 
-    @property
-    def _ends(self) -> list[str]:
-        """The sensors that show the end of this stroke, when there is no part."""
+    def _ends(self, cup: Jaws) -> list[str]:
+        """Return the sensors that show the end of this stroke, when there is no part."""
         keys = ("closed", "overtravel", "position") if self._closing else ("opened", "position")
-        return [self._sensors[key] for key in keys if key in self._sensors]
+        return [cup.signals[key] for key in keys if key in cup.signals]
 
     def _come_to_rest(self) -> None:
         rig, jaws = self._rig, self._jaws
 
         def at_rest() -> bool:
-            moves = [c.at_us for name in self._sensors.values() for c in self._moves(name)]
-            if not self._ends:
-                moves.append(self._began_us + jaws.travel_ms * 1000)
-            elif self._arrival() is None:
+            moves = [c.at_us for name in self._sensors for c in self._moves(name)]
+            arrivals = self._arrivals()
+            if None in arrivals.values():
                 return False
+            if len(arrivals) < len(self._cups):
+                moves.append(self._began_us + jaws.travel_ms * 1000)
             return rig.now_us() - max(moves) >= max(_QUIET_MS, jaws.dwell_ms) * 1000
 
         spent_ms = (rig.now_us() - self._began_us) / 1000
         rig.wait_until(at_rest, jaws.travel_ms + jaws.dwell_ms + PATIENCE_MS - spent_ms)
 
-    def _arrival(self) -> Change | None:
+    def _arrivals(self) -> dict[Jaws, Change | None]:
+        """Return them for the cups that can show the end of this stroke."""
+        return {cup: self._arrival(cup) for cup in self._cups if self._ends(cup)}
+
+    def _arrival(self, cup: Jaws) -> Change | None:
         arrivals = []
-        for name in self._ends:
+        for name in self._ends(cup):
             moves = self._moves(name)
             if isinstance(self._start[name], bool):
                 arrivals += [change for change in moves if change.value]
-            elif moves and (position := self._jaws.position):
+            elif moves and (position := cup.position):
                 travelled = abs(moves[-1].value - numeric(self._start[name]))
                 near = [c for c in moves if abs(c.value - moves[-1].value) <= BAND * travelled]
                 arrivals += near if travelled >= position.stroke / 2 else []
@@ -165,7 +179,7 @@ class _Strokes:
         return changes[: outside[-1] + 1] if outside else []
 
     def _range(self, name: str) -> float:
-        jaws = self._jaws
+        jaws = self._sensors[name]
         if jaws.position and name == jaws.position.input:
             return jaws.position.stroke
         if jaws.vacuum and name == jaws.vacuum.input:

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
+from cellctl.commissioning.checkout.results import Result
 from cellctl.commissioning.checkout.trace import Change
 
 BURST_MS = 100  # edges closer together than this are one contact bouncing, and not a hand
@@ -26,6 +28,19 @@ def resolution_ms(changes: Iterable[Change]) -> float:
 def covering_ms(measured_ms: float, resolution_ms: float) -> int:
     """Return a setting, in whole tens, for a time that may have been a scan longer than seen."""
     return 10 * max(1, math.ceil(_MARGIN * (measured_ms + resolution_ms) / 10))
+
+
+def with_travel(
+    result: Result, arrivals: Sequence[Change], what: str, shortest_ms: int, scan_ms: int
+) -> Result:
+    """Add the times of a door or a table. Each arrival's is counted from its setting off."""
+    times_ms = [round(change.at_us / 1000, 1) for change in arrivals]
+    resolution, detail = resolution_ms(arrivals), result.detail
+    if min(times_ms) < shortest_ms:
+        detail += f" {what} took {min(times_ms):g} ms: lower shortest_ms, or the cell will fault."
+    measured = {"travel_ms": max(times_ms), "resolution_ms": resolution}
+    suggested = {"travel_ms": covering_ms(max(times_ms), resolution + scan_ms)}
+    return replace(result, detail=detail, measured=measured, suggested=suggested)
 
 
 def bounce(changes: Sequence[Change]) -> tuple[dict[str, float], dict[str, int]]:

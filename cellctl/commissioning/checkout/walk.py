@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from cellctl.commissioning.checkout.borrowing import IgnoredWriteError, NotPutBackError
+from cellctl.commissioning.checkout.cups import moving_along, sharers
 from cellctl.commissioning.checkout.dialogue import Engineer, QuitError
 from cellctl.commissioning.checkout.gauges import check_gauge
-from cellctl.commissioning.checkout.interlocks import interlocks_of
+from cellctl.commissioning.checkout.interlocks import interlocks_of, machines_on, tables_under
 from cellctl.commissioning.checkout.jaw_sensors import check_jaw_sensors
 from cellctl.commissioning.checkout.machines import (
     check_door,
@@ -20,8 +21,9 @@ from cellctl.commissioning.checkout.results import NoVerdictError, Result, Verdi
 from cellctl.commissioning.checkout.rig import Rig
 from cellctl.commissioning.checkout.strokes import check_valve
 from cellctl.commissioning.checkout.switches import bridge, check_switch
+from cellctl.commissioning.checkout.tables import check_turn
 from cellctl.commissioning.checkout.watching import Exercise, restless
-from cellctl.model.equipment import Machine
+from cellctl.model.equipment import Indexer, Machine
 
 _CONNECT_MS = 30_000  # a large controller takes many seconds to list its tags
 _SOLENOIDS = ("close", "open")
@@ -52,12 +54,14 @@ class Walk:
             return
 
     def _in_order(self, names: Sequence[str]) -> list[str]:
-        """A door's switches wait for its stroke to prove them, and a start relies on the rest."""
+        """A door's stroke or a table's turn proves its switches, and a start relies on the rest."""
         late: dict[str, int] = {}
         for machine in self._rig.map.machines.values():
             if machine.door and set(names) & set(door_valves(machine.door)):
                 late |= dict.fromkeys(door_switches(machine.door).values(), 1)
             late[machine.start] = 2
+        tables = self._rig.map.indexers.values()
+        late |= {table.in_position: 1 for table in tables if table.index in names}
         return sorted(names, key=lambda name: late.get(name, 0))
 
     def _begin(self) -> None:
@@ -116,10 +120,9 @@ class Walk:
         jaws, output = point.role.jaws, point.signal.is_output
         if jaws is None or (output and point.role.key not in _SOLENOIDS):
             return [point]
-        members = [p for p in self._points.values() if p.role.jaws == jaws]
         if output:
-            return [member for member in members if member.role.key in _SOLENOIDS]
-        return [member for member in members if not member.signal.is_output]
+            return [p for p in self._points.values() if p.name in (jaws.close, jaws.open)]
+        return [p for p in self._points.values() if p.role.jaws == jaws and not p.signal.is_output]
 
     def _check(self, point: Point, group: Sequence[Point]) -> dict[str, Result]:
         rig, engineer, jaws = self._rig, self._engineer, point.role.jaws
@@ -128,8 +131,12 @@ class Walk:
             self._refuse_with_a_faulty_interlock(names)
             if machine := rig.map.machines_by_output.get(point.name):
                 return self._check_machine(machine, point)
+            for table in rig.map.indexers.values():
+                if point.name == table.index:
+                    return self._check_table(table)
             return dict.fromkeys(names, self._check_output(point, group))
-        exercise = Exercise(rig, names, self._bystanders)
+        expected = moving_along(rig.map, jaws) if jaws else ()
+        exercise = Exercise(rig, names, (n for n in self._bystanders if n not in expected))
         if jaws:
             return check_jaw_sensors(engineer, exercise, jaws, group)
         check = check_switch if exercise.is_bit(point.name) else check_gauge
@@ -153,8 +160,14 @@ class Walk:
         relied_on = [machine.running, *(door_switches(door).values() if door else ())]
         relied_on += [name for name in machine.outputs if name != machine.start]
         relied_on += sorted(name for nest in machine.nests for name in nest.sensors)
+        relied_on += [table.in_position for table in tables_under(rig.map, machine)]
         self._require_good(relied_on, f"the {machine.label} could start when it must not")
         return {point.name: check_start(rig, engineer, machine, progress)}
+
+    def _check_table(self, table: Indexer) -> dict[str, Result]:
+        running = [machine.running for machine in machines_on(self._rig.map, table)]
+        self._require_good(running, f"the {table.label} could turn in mid-cycle")
+        return check_turn(self._rig, self._engineer, table, self._progress)
 
     def _require_good(self, names: Sequence[str], risk: str) -> None:
         """The engine believes a switch that it has seen change. Here that is a good verdict."""
@@ -164,7 +177,8 @@ class Walk:
 
     def _check_output(self, point: Point, group: Sequence[Point]) -> Result:
         rig, engineer, jaws, note = self._rig, self._engineer, point.role.jaws, self._progress.note
-        for name in jaws.signals.values() if jaws else ():
+        cups = sharers(rig.map, jaws) if jaws else []
+        for name in (name for cup in cups for name in cup.signals.values()):
             sensor = name in self._points and not self._points[name].signal.is_output
             if sensor and self._progress.result(name).verdict.is_defect:
                 why = f"Mend {name} first: without it, a part in the jaws could go unseen."

@@ -1,6 +1,6 @@
 """What every input showed while the engineer held the cell in one state after another."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from cellctl.commissioning.checkout.results import NoVerdictError
@@ -69,6 +69,9 @@ class Exercise:
                 readable = [name for name in readable if signals[name].device != device]
         self._others = readable
 
+    def disregard(self, names: Container[str]) -> None:
+        self._others = [name for name in self._others if name not in names]
+
     def is_bit(self, name: str) -> bool:
         # By its reading, since OPC UA and EtherNet/IP state the type themselves.
         return isinstance(self._rig.trace.value(name), bool)
@@ -101,8 +104,8 @@ class Exercise:
         found = []
         for name in self._others:
             if not self.is_bit(name) and self.moved(name):
-                first, second, *_, last = self.values(name)
-                if abs(last - first) < abs(second - first) / 2:
+                first, *between, last = self.values(name)
+                if abs(last - first) < max(abs(value - first) for value in between) / 2:
                     found.append(name)
         return found
 

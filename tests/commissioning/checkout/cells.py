@@ -15,12 +15,13 @@ from cellctl.model.steps.frames import Outcome, WriteResult
 from cellctl.sim import World
 
 SCAN_MS = 2
+CELL = Path(__file__).with_name("cell.yaml")
 
 
-def write_map(folder, *miswired, edit=lambda cell: None):
+def write_map(folder, *miswired, source=CELL, edit=lambda cell: None):
     yaml = YAML(typ="safe")
     yaml.sort_base_mapping_type_on_output = False
-    cell = yaml.load(Path(__file__).with_name("cell.yaml"))
+    cell = yaml.load(source)
     keys = ("kind", "signal", "other")
     cell["sim"] = {"miswired": [dict(zip(keys, e.split(), strict=False)) for e in miswired]}
     edit(cell)
