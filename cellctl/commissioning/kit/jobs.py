@@ -17,7 +17,7 @@ def programs(kit: Layout) -> list[Program]:
     return [_dispatcher(kit, poses), _leave(kit), _arrive(kit), *homing, *taught]
 
 
-def _pose_program(kit: Layout, pose: Pose) -> str:
+def pose_program(kit: Layout, pose: Pose) -> str:
     """It is named by number, so that renaming a pose in the map orphans no teaching."""
     return kit.name(f"POSE_{pose.number}")
 
@@ -36,7 +36,7 @@ def last_tool(kit: Layout) -> int:
 def _dispatcher(kit: Layout, poses: list[Pose]) -> Program:
     """A job with no result is taken again, so one that an abort cut short can be resumed."""
     r, f, reg = kit.r, kit.f, kit.reg
-    calls = "\n".join(f"IF ({r.goal}={p.number}),CALL {_pose_program(kit, p)}" for p in poses)
+    calls = "\n".join(f"IF ({r.goal}={p.number}),CALL {pose_program(kit, p)}" for p in poses)
     is_open = f"{reg.number}<>{reg.echo} OR {reg.number}<>{reg.result} DIV 10"
     shift = [f"{axis}*.1" for axis in (reg.x, reg.y, reg.z)]
     source = f"""
@@ -127,7 +127,7 @@ def _pose(kit: Layout, pose: Pose) -> Program:
         !Only for touching up
         J P[1] {_HOMING_PCT}% FINE
     """
-    return Program(_pose_program(kit, pose), pose.name, source, moves=True, points=1)
+    return Program(pose_program(kit, pose), pose.name, source, moves=True, points=1)
 
 
 def _homing(kit: Layout, home: Pose) -> Program:
@@ -140,7 +140,7 @@ def _homing(kit: Layout, home: Pose) -> Program:
         {r.job_tool}=({next((gripper.tool for gripper in kit.map.grippers.values()), 1)})
         {r.job_percent}=({_HOMING_PCT})
         {_offsets(kit, ["0"] * 3, "0")}
-        CALL {_pose_program(kit, home)}
+        CALL {pose_program(kit, home)}
         LBL[1:Done]
     """
     return Program(kit.name("CELL_HOME"), "Homing by hand", source, moves=True)

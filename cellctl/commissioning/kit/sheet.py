@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from cellctl.commissioning.kit import jobs, macros, points
+from cellctl.commissioning.kit import jobs, macros, points, teaching
 from cellctl.commissioning.kit.layout import Layout
 from cellctl.commissioning.kit.listing import Program
 from cellctl.model.devices import ModbusDevice, OpcUaDevice
@@ -162,8 +162,19 @@ def _teaching(kit: Layout) -> list[str]:
             f"robot's pose unknown. Jog clear and run {kit.name('CELL_HOME')} to find it again, "
             "and do so before the first start."
         )
-    tools = [(f"Tool frame {g.tool}", g.label) for g in kit.map.grippers.values()]
-    return [*map(_prose, notes), *([_table(tools)] if tools else [])]
+    tools = [(f"Tool frame {g.tool}", teaching.tool(g)) for g in kit.map.tools.values()]
+    return [
+        *map(_prose, notes),
+        *([_table(tools)] if tools else []),
+        *map(_prose, teaching.notes(kit.map)),
+        _table([("Program", "Pose", "Is"), *_poses(kit)]),
+    ]
+
+
+def _poses(kit: Layout) -> list[tuple[str, str, str]]:
+    uses = teaching.uses(kit.map)
+    poses = sorted(kit.map.poses_by_number.values(), key=lambda pose: pose.number)
+    return [(jobs.pose_program(kit, pose), pose.name, uses.get(pose, "")) for pose in poses]
 
 
 def _macros(kit: Layout) -> list[str]:

@@ -32,6 +32,16 @@ def test_each_shipped_example_runs_whole_cycles(example):
     assert len(rig.robot.visited) >= 6
 
 
+@pytest.mark.parametrize(("example", "recipe"), [("mills", "P300"), ("dial", None)])
+def test_the_examples_with_trays_and_cups_run_until_a_part_leaves(example, recipe):
+    rig = KitRig(None, load_map(EXAMPLES[example].io_map))
+    if recipe:
+        rig.world.change_over(recipe)
+    rig.start()
+    rig.run_cycles(3, limit_s=90)
+    assert (rig.world.damage, rig.robot.alarm, rig.world.delivered > 0) == ([], None, True)
+
+
 def test_a_kit_that_is_prefixed_and_moved_works_alike():
     rig = moving(options=Options(prefix="Z9_", registers=20, flags=1, positions=1))
     rig.run_cycles(1)
