@@ -1,11 +1,10 @@
-"""Finds the places that an edit of the map has given other sensors since the last run."""
+"""Finds the places and tables that an edit of the map has given other sensors since the last run."""
 
 from pathlib import Path
 
 from cellctl.config import parse_map
 from cellctl.journal import Journal
 from cellctl.model.cellmap import CellMap
-from cellctl.model.equipment import Place
 from cellctl.model.errors import InputError
 
 
@@ -18,14 +17,23 @@ def rewired_places(journal: Journal, cellmap: CellMap) -> frozenset[str]:
     try:
         old = parse_map(stored[0], Path(stored[1]))
     except InputError:  # this release refuses it, so nothing can be compared
-        return frozenset(cellmap.places)
+        return frozenset(_inputs(cellmap))
+    before = _inputs(old)
     return frozenset(
-        name
-        for name, place in cellmap.places.items()
-        if name in old.places and not _inputs(old, old.places[name]) <= _inputs(cellmap, place)
+        name for name, now in _inputs(cellmap).items() if not before.get(name, now) <= now
     )
 
 
-def _inputs(cellmap: CellMap, place: Place) -> set[tuple[str, str]]:
-    signals = (cellmap.signals[name] for name in place.sensors)
-    return {(signal.device, signal.address) for signal in signals}
+def _inputs(cellmap: CellMap) -> dict[str, set[tuple[str, str]]]:
+    """Return the addresses that vouch for each place and table. A table's do for its nests too."""
+    sensors = {name: set(place.sensors) for name, place in cellmap.places.items()}
+    for name, nest in cellmap.nests.items():
+        if nest.swap:
+            sensors[name].add(nest.swap.present)
+    for table in cellmap.indexers.values():
+        for name in (table.name, *(nest.name for nest in table.nests)):
+            sensors.setdefault(name, set()).add(table.in_position)
+    return {
+        name: {(cellmap.signals[each].device, cellmap.signals[each].address) for each in inputs}
+        for name, inputs in sensors.items()
+    }

@@ -103,7 +103,7 @@ async def running(
             require_played_addresses(journal, cellmap)
             mode, plant_db = "played", None
         restored = journal.claim(cellmap.cell, mode)
-        if restored.parts:
+        if restored.parts or restored.kept:
             restored = replace(restored, rewired=rewired_places(journal, cellmap))
         own = None
         if self_signed and tls is None:
