@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 
 from cellctl.engine import Scanner
-from cellctl.model.signals import Value
-from cellctl.model.status import PlaceStatus
 from cellctl.model.steps.events import Kind
 from cellctl.model.steps.frames import Step
-from cellctl.proving.attendant import leave_as_kept
 from cellctl.proving.bench import Bench
 from cellctl.proving.narration import decisions, edges
 from cellctl.proving.replay.comparing import Replay
+from cellctl.proving.replay.last_seen import set_up_as_last_seen
 from cellctl.proving.wire import SimWire
 from cellctl.recording import RecordedStep
 
@@ -18,7 +16,7 @@ LIMIT_S = 600
 
 
 class CarryingOn(Bench):
-    """The simulated cell is set up as the sensors last showed it, and nobody attends to it."""
+    """The simulated cell is set up as the sensors last showed it, and nobody sees to a fault."""
 
     def __init__(self, replay: Replay) -> None:
         super().__init__(replay.logic.cellmap, replay.logic.program)
@@ -27,12 +25,10 @@ class CarryingOn(Bench):
         self._now_us = self._origin_us = replay.last.frame.now_us
         self._logged = self._last_event = replay.last_event
         self._scanner = Scanner(replay.engine, self._logged)
-        places = self._scanner.status(self._now_us).places
-        for place in places:
-            if place.count is not None:
-                self.world.restack(place.name, place.count)
-        leave_as_kept(self.world, self._map, replay.engine.kept())
-        self.world.adopt(_last_readings(replay), _jaws(places))
+        self._attendant.take_up(replay.engine.kept())
+        set_up_as_last_seen(
+            self.world, self._map, replay.engine, self._scanner.status(self._now_us)
+        )
         self._wire = SimWire(self._map, self.world, self._scanner)
         self._wire.send(list(replay.unanswered.values()))
         self._steps.clear()
@@ -53,13 +49,3 @@ class CarryingOn(Bench):
 
 def _outcome(step: Step) -> str | None:
     return next((e.data["outcome"] for e in step.events if e.kind is Kind.CYCLE_ENDED), None)
-
-
-def _last_readings(replay: Replay) -> dict[str, Value]:
-    return {name: raw for name, raw in replay.engine.raw_values().items() if raw is not None}
-
-
-def _jaws(places: list[PlaceStatus]) -> dict[str, str]:
-    """Say what each place's jaws are doing. Those that are under way start their stroke again."""
-    unproved = {place.name: "holding" if place.part else "open" for place in places}
-    return {p.name: unproved[p.name] if p.jaws == "unknown" else p.jaws for p in places if p.jaws}

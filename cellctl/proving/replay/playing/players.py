@@ -11,7 +11,7 @@ from cellctl.model.cellmap import CellMap
 from cellctl.model.robot.handshake import Register
 from cellctl.model.signals import Value, show
 from cellctl.proving.replay.playing.robot import PlayedRobot, heartbeat
-from cellctl.proving.replay.playing.script import Cable, Change, Cue, Script
+from cellctl.proving.replay.playing.script import Cable, Change, Cue, Script, unpaced
 from cellctl.sim.servers.terminals import HttpAnswer
 
 OUTAGE_STALE_TIMES = 1.5  # at any speed an outage lasts long enough for a supervisor to notice
@@ -131,6 +131,7 @@ class PacedPlayer(FreePlayer):
         self._beats = frozenset(cellmap.heartbeat.inputs if cellmap.heartbeat else ())
         self._robot = PlayedRobot(cellmap, self._values) if cellmap.robot else None
         self._cues = [(n, line) for n, line in enumerate(script.lines) if isinstance(line, Cue)]
+        self._unjudged = cellmap.beats | unpaced(cellmap)
         self._next_cue = 0
         self._met_us: dict[int, float | None] = {}  # by line; None if its value stood already
         self._started = False
@@ -145,7 +146,7 @@ class PacedPlayer(FreePlayer):
             return
         if signal == self._map.stack_light.green and self._map.signals[signal].to_logical(raw):
             self._start(0)
-        elif signal not in self._map.beats and signal not in self._map.lamps:
+        elif signal not in self._unjudged:
             self._judge(signal, raw)
         self._values[signal] = raw
         if self._robot:

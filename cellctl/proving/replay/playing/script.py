@@ -100,9 +100,10 @@ def _as_the_ledger_has_it(
     recording: Recording, cellmap: CellMap, image: Mapping[str, Value]
 ) -> Iterator[tuple[str, Value]]:
     """Undo what went wrong at a nest in an earlier cycle, where no check had looked yet."""
-    owners = {part.owner for part in recording.start.parts}
+    parts = {part.owner: part for part in recording.start.parts}
     for nest in cellmap.nests.values():
-        owned = nest.name in owners
+        base = parts.get(nest.joins) if nest.joins else None  # whose component it goes on seeing
+        owned = nest.name in parts or (base is not None and nest.operation in base.operations)
         if nest.parts_leave if owned else nest.parts_arrive:
             continue  # the ledger follows that by itself
         for name, on in ((nest.present, owned), (nest.seated, owned), (nest.doubled, False)):
@@ -128,17 +129,23 @@ def _carries(signal: Signal, raw: Value) -> bool:
     return signal.type is None or isinstance(raw, bool) == (signal.type is ValueType.BOOL)
 
 
+def unpaced(cellmap: CellMap) -> set[str]:
+    """Return the lamps and the drawers' locks, which follow the operator, and move nothing."""
+    swaps = (nest.swap for nest in cellmap.nests.values() if nest.swap)
+    return {*cellmap.lamps, *(name for swap in swaps for name in swap.outputs)}
+
+
 def _cues(write_id: int, steps: list[RecordedStep], cellmap: CellMap) -> Iterator[list[Cue]]:
-    """Yield each step's. Lamps are none: they follow the operator, and move nothing."""
+    """Yield each step's."""
     arrived = (Outcome.DONE, Outcome.WITHHELD)
     lost = {r.id for step in steps for r in step.frame.results if r.outcome not in arrived}
-    occasion = ""
+    occasion, spared = "", unpaced(cellmap)
     for step in steps:
         occasion = _occasion(step.events) or occasion
         cues = []
         for name, raw in step.writes:
             write_id += 1
-            wanted = write_id not in lost and name not in cellmap.lamps
+            wanted = write_id not in lost and name not in spared
             if wanted and _playable({name: raw}, cellmap):
                 cues.append(Cue(step.frame.now_us - steps[0].frame.now_us, name, raw, occasion))
         occasion = "" if cues else occasion
