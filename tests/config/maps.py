@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from cellctl.config import MapError, parse_map
+from cellctl.examples.catalogue import EXAMPLES
 
 CELL = """\
 version: 1
@@ -53,6 +54,7 @@ stations:
 """
 
 HEAD = "version: 1\ncell: test\ndevices:\n  plc: {driver: modbus, host: 127.0.0.1}\n"  # 4 lines
+MILLS, DIAL = (EXAMPLES[name].io_map.read_text(encoding="utf-8") for name in ("mills", "dial"))
 
 
 def parse(text):
@@ -79,3 +81,11 @@ def assert_one_problem(text, at, says):
     [(line, message)] = problems(text)
     assert says in message
     assert line == line_of(text, at)
+
+
+def assert_mistake(text, old, new, says, at=None):
+    """Make a mistake at the first `old`. Its one problem is on that line, or on that of `at`."""
+    spoiled = text.replace(old, new, 1)
+    [(line, message)] = problems(spoiled)
+    assert says in message
+    assert line == (line_of(spoiled, at) if at else line_of(text, old))

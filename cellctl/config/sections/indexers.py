@@ -1,6 +1,6 @@
 """The keys of `indexers:`, and what they become."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Container, Mapping
 
 from cellctl.config.sections.machines import shortest
 from cellctl.config.sections.robot import Poses
@@ -32,27 +32,29 @@ class IndexerSpec(Spec):
     """A turn that ends sooner is not believed. By default, travel_ms / 10."""
 
 
+def stations_on_tables(specs: Mapping[str, IndexerSpec], stations: Collection[str]) -> set[str]:
+    """Return those that a table lists. If a list has a mistake, any station may have been meant."""
+    listed = {name for spec in specs.values() for name in spec.positions}
+    is_sure = listed <= set(stations) and all(len(spec.positions) > 1 for spec in specs.values())
+    return listed if is_sure else set(stations)
+
+
 def build_indexers(
-    specs: Mapping[str, IndexerSpec], roles: Roles, poses: Poses, stations: Names[Station]
+    specs: Mapping[str, IndexerSpec],
+    roles: Roles,
+    poses: Poses,
+    stations: Names[Station],
+    faulted: Container[str],
 ) -> dict[str, Indexer]:
+    """`faulted` names the stations that have been complained about already."""
     indexers, taken = {}, set[str]()
     everything = [nest for each in stations.found.values() for nest in each.nests.values()]
     for name, spec in specs.items():
         site = spec.site
         roles.machine_start(spec.index, site, "index")
         roles.sensor(spec.in_position, site, "in_position")
-        found = (stations.find(n, site, "positions", i) for i, n in enumerate(spec.positions))
-        positions = tuple(tuple(station.nests.values()) for station in found if station)
-        if len(spec.positions) < 2 and site.sound("positions"):
-            site.problem("needs at least two positions", "positions")
-        if len(set(map(len, positions))) > 1:
-            site.problem("needs the same number of nests at every position", "positions")
+        positions = _positions(spec, stations, taken, faulted)
         own = {nest.name for position in positions for nest in position}
-        for nest in (nest for position in positions for nest in position):
-            for reason in _unfit(nest, taken):
-                site.problem(f'has nest "{nest.name}", {reason}', "positions")
-            taken.add(nest.name)
-        poses.clear.append((site, "outside", spec.outside))
         indexers[name] = indexer = spec.as_model(
             Indexer,
             name=name,
@@ -65,7 +67,31 @@ def build_indexers(
         )
         if indexer.outside in indexer.inside:
             site.problem(f'has "{spec.outside}" for outside, but that is a pose on it', "outside")
+        else:
+            poses.clear.append((site, "outside", spec.outside))
     return indexers
+
+
+def _positions(
+    spec: IndexerSpec, stations: Names[Station], taken: set[str], faulted: Container[str]
+) -> tuple[tuple[Nest, ...], ...]:
+    site, positions, sizes = spec.site, [], dict[int, str]()
+    if len(spec.positions) < 2 and site.sound("positions"):
+        site.problem("needs at least two positions", "positions")
+    for index, name in enumerate(spec.positions):
+        if (station := stations.find(name, site, "positions", index)) is None:
+            continue
+        nests = tuple(station.nests.values())
+        if reasons := [reason for nest in nests for reason in _unfit(nest, taken)]:
+            site.problem(f'has station "{name}", {reasons[0]}', "positions", index)
+        elif name not in faulted:
+            sizes.setdefault(len(nests), name)
+        taken.update(nest.name for nest in nests)
+        positions.append(nests)
+    if len(sizes) > 1:
+        found = " and ".join(f'"{name}" has {size}' for size, name in sizes.items())
+        site.problem(f"needs the same number of nests at every position, but {found}", "positions")
+    return tuple(positions)
 
 
 def _unfit(nest: Nest, taken: set[str]) -> list[str]:

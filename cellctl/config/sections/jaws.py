@@ -225,18 +225,25 @@ def _gripper(name: str, spec: GripperSpec, roles: Roles) -> Gripper:
         margin=spec.margin.as_model(Margin) if spec.margin else None,
         fingers=_fingers(spec),
     )
+    if not (spec.cups or site.sound("cups")):
+        return tool
     if not spec.cups:
         return _with_sensors(tool, spec, roles, is_open_unsensed=_trusts_time(spec))
     for key in filter(lambda key: getattr(spec, key), _SENSORS):
         site.problem(f'has cups, so each of those has its own "{key}"', key)
     if roles.is_led:
         site.problem("cannot have cups, since a leading robot's macros work one gripper", "cups")
+    is_unproved = all(_lacks(cup, _OF_OPENING) for cup in spec.cups.values())
+    if is_unproved and not _trusts_time(spec):
+        needed = f"{_either(_OF_OPENING)} in each cup"
+        site.problem(f"needs {needed} to prove it open, or open_unsensed: true", "cups")
+    is_open_unsensed = is_unproved or _trusts_time(spec)
     gang, cups = tuple(f"{name}.{key}" for key in spec.cups), []
     for (key, cup), cup_name in zip(spec.cups.items(), gang, strict=True):
         roles.valve(cup.close, cup.site, "close")
         label, close = cup.label or f"{tool.label} cup {spoken(key)}", cup.close or tool.close
         bare = replace(tool, name=cup_name, label=label, close=close, gang=gang)
-        cups.append(_with_sensors(bare, cup, roles, is_open_unsensed=_trusts_time(spec)))
+        cups.append(_with_sensors(bare, cup, roles, is_open_unsensed=is_open_unsensed))
     return replace(tool, members=tuple(cups))
 
 

@@ -32,8 +32,13 @@ def own_operations(specs: Mapping[str, NestSpec | NestsSpec]) -> Iterator[str]:
     for name, station in specs.items():
         nests = (station.nests or {}).values() if isinstance(station, NestsSpec) else [station]
         for nest in nests:
-            if nest.regrip or nest.joins or station.joins:
+            if nest.operation or station.operation or _has_an_operation(nest, station):
                 yield nest.operation or station.operation or name
+
+
+def _has_an_operation(spec: NestSpec, station: PlaceSpec) -> bool:
+    is_unread = not (spec.site.sound("regrip", "joins") and station.site.sound("joins"))
+    return bool(spec.regrip or spec.joins or station.joins or is_unread)
 
 
 class StationBuilder:
@@ -56,6 +61,7 @@ class StationBuilder:
         self._nest_specs: list[NestSpec] = []
         self._sides: list[PlaceSpec | RegripSpec] = []  # each has a pick pose of its own
         self._joins: dict[str, tuple[Site, str, int | None]] = {}  # by nest, with its lane
+        self._fed_by: list[tuple[Site, int, str]] = []
 
     def build(
         self, specs: Mapping[str, NestSpec | NestsSpec], *, on_tables: Collection[str], known: bool
@@ -63,16 +69,26 @@ class StationBuilder:
         """`on_tables` names the stations that may do without poses, and then without a prox."""
         self._sources = Names[object]("station", {}, specs if known else None)
         stations = {n: self._station(n, spec, n in on_tables) for n, spec in specs.items()}
+        faulted = {name for name, spec in specs.items() if spec.site.has_problem}
+        for site, index, source in self._fed_by:
+            if source in stations and source not in faulted and not _is_a_source(stations[source]):
+                message = f'is fed by "{source}", where no part comes into the cell'
+                site.problem(f"{message}; name the feeder, tray, pile or stack", "fed_by", index)
         found = {name: list(station.nests.values()) for name, station in stations.items()}
         found |= {nest.name: [nest] for nests in found.values() for nest in nests}
-        targets = Names("station or nest", found, found if known else None)
+        sound = {n: nests for n, nests in found.items() if n.partition(".")[0] not in faulted}
+        targets = Names("station or nest", sound, found if known else None)
         return {
-            name: replace(s, nests={k: self._joined(n, targets) for k, n in s.nests.items()})
+            name: replace(s, nests={k: self._joined(n, s, targets) for k, n in s.nests.items()})
             for name, s in stations.items()
         }
 
     def _station(self, name: str, spec: NestSpec | NestsSpec, is_on_a_table: bool) -> Station:
         label = spec.label or spoken(name)
+        if self._has_robot and not self._roles.is_led and not is_on_a_table and _is_untaught(spec):
+            wanted = '"approach" and "pick", for itself or for each of its nests'
+            spec.site.problem(f"needs {wanted}, unless it is among an indexer's positions")
+            is_on_a_table = True  # so that no nest asks again
         if isinstance(spec, NestSpec):
             nest = self._nest(name, label, spec, spec, is_on_a_table)
             return Station(name=name, label=label, nests={name: nest})
@@ -143,6 +159,7 @@ class StationBuilder:
         for key, names in (("requires", self._operations), ("fed_by", self._sources)):
             for index, each in enumerate(getattr(giver(key), key)):
                 names.find(each, giver(key).site, key, index)
+        self._fed_by += [(giver("fed_by").site, *at) for at in enumerate(giver("fed_by").fed_by)]
         parts_arrive = spec.parts_arrive or station.parts_arrive
         parts_leave = spec.parts_leave or station.parts_leave or spec.holds.swallows
         accepts = giver("accepts").accepts
@@ -153,8 +170,11 @@ class StationBuilder:
         ):
             accepts = [Condition.FINISHED]
         operation = giver("operation").operation
-        if spec.regrip or spec.joins or station.joins:
+        if _has_an_operation(spec, station):
             operation = operation or name.partition(".")[0]
+            if operation in giver("requires").requires:
+                message = f'requires "{operation}", which is what it does itself'
+                giver("requires").site.problem(message, "requires")
         elif operation:
             message = 'has "operation", which is for a nest with "regrip" or "joins"'
             giver("operation").site.problem(message, "operation")
@@ -168,14 +188,14 @@ class StationBuilder:
             "watch_ms": giver("watch_ms").watch_ms,
         }
 
-    def _joined(self, nest: Nest, targets: Names[list[Nest]]) -> Nest:
+    def _joined(self, nest: Nest, station: Station, targets: Names[list[Nest]]) -> Nest:
         """A station joins its nests to those of another, one for one."""
         if nest.name not in self._joins:
             return nest
         site, name, lane = self._joins[nest.name]
         if (bases := targets.find(name, site, "joins")) is None:
             return nest
-        if len(bases) != (1 if lane is None else len(targets.found[nest.name.partition(".")[0]])):
+        if len(bases) != (1 if lane is None else len(station.nests)):
             site.problem(f'joins "{name}", which has another number of nests', "joins")
             return nest
         base = bases[lane or 0]
@@ -248,6 +268,35 @@ class StationBuilder:
             site.problem('has "joins", which needs a "robot" section', "joins")
 
 
+def check_gangs(
+    specs: Mapping[str, NestSpec | NestsSpec],
+    stations: Mapping[str, Station],
+    tools: Collection[Gripper],
+) -> None:
+    """Nests that share their poses are of use only to a tool with as many cups."""
+    sizes = {len(tool.cups) for tool in tools}
+    for name, station in stations.items():
+        size = max((len(nest.gang) for nest in station.nests.values()), default=0)
+        if size and size not in sizes and not specs[name].site.has_problem:
+            sizes.add(size)  # one cup too few is one mistake
+            message = f"has poses for {size} nests at once, but no gripper has {size} cups"
+            specs[name].site.problem(f"{message}; or give each nest its own poses", "nests")
+
+
+def _is_untaught(spec: NestSpec | NestsSpec) -> bool:
+    """Tell whether a station has nests, and there is no sign of a pose in it."""
+    nests = [*(spec.nests or {}).values()] if isinstance(spec, NestsSpec) else []
+    places: list[PlaceSpec] = [spec, *nests]
+    return bool(nests) and all(
+        each.site.sound(key) and not getattr(each, key) for each in places for key in _POSES
+    )
+
+
+def _is_a_source(station: Station) -> bool:
+    bulk = (Holds.PILE, Holds.STACK)
+    return any(nest.parts_arrive or nest.holds in bulk for nest in station.nests.values())
+
+
 def _require(site: Site, key: str) -> None:
     purpose = str(NestSpec.model_fields[key].description).partition(". ")[0]
     site.problem(f'needs "{key}": {purpose[0].lower()}{purpose[1:]}')
@@ -259,6 +308,9 @@ def _check_holding(
     site, holds = spec.site, spec.holds
     if not site.sound("holds"):
         return
+    if "holds" not in spec.model_fields_set and spec.grid and not spec.present:
+        site.problem('has "grid", so it needs holds: tray', "grid")
+        return
     for key, kinds in _KEYS.items():
         if holds not in kinds and key in spec.model_fields_set and getattr(spec, key):
             advice = '; "full" says that it has no room' * (holds.swallows and key == "present")
@@ -266,16 +318,18 @@ def _check_holding(
             site.problem(f'holds {what}, so it takes no "{key}"{advice}', key)
     joins, flows = spec.joins or station.joins, _flows(spec) or _flows(station)
     has_other_sensors = spec.seated or spec.doubled or spec.clamp
-    lacks_a_prox = holds is Holds.ONE and not spec.present and site.sound("present")
+    lacks_a_prox = holds is Holds.ONE and not spec.present and site.sound("present", "joins")
     if lacks_a_prox and ((needs_a_prox and not joins) or has_other_sensors):
         _require(site, "present")
     if holds is Holds.TRAY and not spec.grid and site.sound("grid"):
         _require(site, "grid")
     if holds is Holds.TRAY and not flows:
         site.problem('holds a tray, so it needs "parts_arrive", "parts_leave" or both')
-    if (joins or spec.regrip) and (flows or (joins and (spec.regrip or spec.clamp))):
+    does_more = flows or (joins and (spec.regrip or spec.clamp))
+    if (joins or spec.regrip) and does_more and (holds is Holds.ONE or station is not spec):
         key = "joins" if joins else "regrip"
-        site.problem(f'has "{key}", so parts neither arrive nor leave, and it does nothing else')
+        message = f'has "{key}", so parts neither arrive nor leave, and it does nothing else'
+        (station.site if station.joins else site).problem(message, key)
     for key in (*_POSES, "regrip", "locate", "holds") if is_ganged else ():
         if key in spec.model_fields_set and getattr(spec, key) not in (None, Holds.ONE):
             site.problem(f'cannot have "{key}", since its station has poses for all nests', key)

@@ -1,6 +1,7 @@
 """The keys of `recipes:` and `settings:`, and what they become."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
+from difflib import get_close_matches
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
@@ -38,7 +39,11 @@ class RecipeSpec(Spec):
 
 
 class RecipeBuilder:
-    def __init__(self, cellmap: CellMap, roles: Roles, *, are_known: bool) -> None:
+    def __init__(
+        self, cellmap: CellMap, roles: Roles, faulted: Container[str], *, are_known: bool
+    ) -> None:
+        """`faulted` names the stations and grippers that have been complained about already."""
+        self._faulted = faulted
         self._map = cellmap
         self._roles = roles
         self._nests = nests_by_name(cellmap.stations, are_known=are_known)
@@ -46,12 +51,7 @@ class RecipeBuilder:
         self._machines = Names("machine", cellmap.machines, cellmap.machines if are_known else None)
 
     def build(self, specs: Mapping[str, RecipeSpec]) -> dict[str, Recipe]:
-        """A value that only some recipes have would fail in the night, after a changeover."""
-        owners = {key: name for name, spec in reversed([*specs.items()]) for key in spec.values}
-        for spec in specs.values():
-            for key in [key for key in owners if key not in spec.values]:
-                if spec.site.sound("values") and key not in _written(spec):
-                    spec.site.problem(f'needs the value "{key}", as "{owners[key]}" has', "values")
+        _check_values(specs)
         return {
             name: Recipe(
                 name=name,
@@ -70,7 +70,7 @@ class RecipeBuilder:
         for name, limits in spec.width.items():
             tool = self._tools.find(name, spec.site, "width", name)
             positions = [cup.position for cup in tool.cups if cup.position] if tool else []
-            if tool and not positions:
+            if tool and not positions and name not in self._faulted:
                 spec.site.problem(f'has a width for "{name}", which has no position', "width", name)
             for position in positions:
                 if width := fit_width(position, limits, spec.site, "width", name):
@@ -81,7 +81,7 @@ class RecipeBuilder:
         grids = {}
         for name, each in spec.grid.items():
             for nest in self._nests.find(name, spec.site, "grid", name) or ():
-                if nest.holds != "tray":
+                if nest.holds != "tray" and name not in self._faulted:
                     spec.site.problem(f'has a grid for "{name}", which is no tray', "grid", name)
                 elif grid := each.build(nest.window_mm):
                     grids[nest.name] = grid
@@ -96,7 +96,11 @@ class RecipeBuilder:
                 wanted = f"[x, y, z], each within {_MOST_OFFSET_MM} mm"
                 site.problem(f'takes {wanted}, for "{name}" in offset_mm', "offset_mm", name)
                 continue
-            for nest in self._nests.find(name, site, "offset_mm", name) or ():
+            nests = self._nests.find(name, site, "offset_mm", name) or ()
+            is_sound = nests and name.partition(".")[0] not in self._faulted
+            if is_sound and not any(nest.poses for nest in nests):
+                site.problem(f'has an offset for "{name}", which has no poses', "offset_mm", name)
+            for nest in nests:
                 offsets[nest.name] = tuple(round(each, 1) for each in mm)
         # The robot must go straight in, so nests that share a pose move together.
         for name, offset in offsets.items():
@@ -105,6 +109,7 @@ class RecipeBuilder:
                 if offsets.get(other.name) != offset and not poses.isdisjoint(other.all_poses):
                     shared = f'"{name}" and "{other.name}" share a pose'
                     site.problem(f"needs the same offset for both, as {shared}", "offset_mm")
+                    return offsets
         return offsets
 
     def _programs(self, spec: RecipeSpec) -> dict[str, int]:
@@ -116,6 +121,43 @@ class RecipeBuilder:
                 message = f'has a program for "{name}", which has no "program" of its own'
                 spec.site.problem(message, "program", name)
         return spec.program
+
+
+def _check_values(specs: Mapping[str, RecipeSpec]) -> None:
+    """A value that only some recipes have would fail in the night, after a changeover."""
+    names = {name: set(_written(s)) for name, s in specs.items() if s.site.sound("values")}
+    if not names:
+        return
+    # The odd one out is blamed, and of two the later.
+    usual = max(names, key=lambda name: sum(keys == names[name] for keys in names.values()))
+    for name, keys in names.items():
+        spec, missing, extra = specs[name], names[usual] - keys, keys - names[usual]
+        for key in sorted(extra):
+            meant = get_close_matches(key, missing, n=1)
+            missing -= set(meant)
+            advice = f'did you mean "{meant[0]}"?' if meant else "give it to every recipe"
+            spec.site.problem(
+                f'has the value "{key}", which "{usual}" lacks; {advice}', "values", key
+            )
+        for key in sorted(missing):
+            spec.site.problem(f'needs the value "{key}", as "{usual}" has', "values")
+        for key in spec.values.keys() & specs[usual].values.keys():
+            ours, theirs = _kind(spec.values[key]), _kind(specs[usual].values[key])
+            if ours and theirs and ours != theirs:
+                spec.site.problem(
+                    f'has {ours} in "{key}", where "{usual}" has {theirs}; write a number with a '
+                    "point and no unit, or quote a text in every recipe",
+                    "values",
+                    key,
+                )
+
+
+def _kind(value: object) -> str:
+    """Say whether a value has text in it. An empty list could be either."""
+    if not isinstance(value, tuple):
+        return "text" if isinstance(value, str) else "no text"
+    kinds = set(map(_kind, value))
+    return "text" if "text" in kinds else max(kinds, default="")
 
 
 def _written(spec: RecipeSpec) -> list[str]:
@@ -160,7 +202,9 @@ class SettingSpec(Spec):
         if is_number and (len(limits) < 2 or limits[0] > limits[1]):
             site.problem('is a number, so it needs "min", and a "max" that is no lower')
         elif (limits and not is_number) or (self.choices and kind is not SettingType.TEXT):
-            site.problem(f'is of type {kind}, so it takes no "{"choices" if is_number else "min"}"')
+            site.problem(
+                f'is of type {kind}, so it takes no "{"min" if limits and not is_number else "choices"}"'
+            )
         elif wanted := setting.objection(default):
             site.problem(f"needs a default that is {wanted}", "default")
         return setting
@@ -169,5 +213,7 @@ class SettingSpec(Spec):
         kind = (
             SettingType.TEXT if self.choices else _TYPES.get(type(self.default), SettingType.TEXT)
         )
+        if kind is SettingType.TEXT and not self.choices and (self.min, self.max) != (None, None):
+            kind = SettingType.INTEGER  # and its default is what is wrong
         are_whole = all(float(limit or 0).is_integer() for limit in (self.min, self.max))
         return SettingType.NUMBER if kind is SettingType.INTEGER and not are_whole else kind

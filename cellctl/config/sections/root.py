@@ -8,11 +8,11 @@ from pydantic import AfterValidator, Field, WithJsonSchema
 
 from cellctl.config.protocols import AnyDevice
 from cellctl.config.sections.heartbeat import HeartbeatSpec
-from cellctl.config.sections.indexers import IndexerSpec, build_indexers
+from cellctl.config.sections.indexers import IndexerSpec, build_indexers, stations_on_tables
 from cellctl.config.sections.interlocks import InterlockSpec, zones_by_name
 from cellctl.config.sections.jaws import GripperSpec, build_grippers
 from cellctl.config.sections.machines import MachineBuilder, MachineSpec, nests_by_name
-from cellctl.config.sections.nests import StationBuilder, own_operations
+from cellctl.config.sections.nests import StationBuilder, check_gangs, own_operations
 from cellctl.config.sections.panel import (
     ButtonsSpec,
     StackLightSpec,
@@ -129,13 +129,17 @@ def build_map(spec: MapSpec, text: str, path: Path) -> CellMap:
     builder = StationBuilder(
         roles, poses, grippers, known, has_robot=has_robot, has_machines=bool(spec.machines)
     )
-    on_tables = {name for table in spec.indexers.values() for name in table.positions}
+    on_tables = stations_on_tables(spec.indexers, spec.stations)
     stations = builder.build(spec.stations, on_tables=on_tables, known=are_known)
+    if spec.site.sound("grippers") and not any(g.site.has_problem for g in spec.grippers.values()):
+        check_gangs(spec.stations, stations, grippers.values())
+    entries = (*spec.stations.items(), *spec.grippers.items())
+    faulted = {name for name, entry in entries if entry.site.has_problem}
     fitter = MachineBuilder(roles, poses, nests_by_name(stations, are_known=are_known))
     machines = fitter.build(spec.machines)
     stations = {name: fitter.fitted(station) for name, station in stations.items()}
     by_name = Names("station", stations, stations if are_known else None)
-    indexers = build_indexers(spec.indexers, roles, poses, by_name)
+    indexers = build_indexers(spec.indexers, roles, poses, by_name, faulted)
     zones = zones_by_name(stations, machines, are_known=are_known)
     reject = spec.reject.build(poses) if spec.reject else None
     heartbeat = spec.heartbeat.build(roles, has_robot=has_robot) if spec.heartbeat else None
@@ -176,7 +180,9 @@ def build_map(spec: MapSpec, text: str, path: Path) -> CellMap:
         acceptance=spec.trial.build() if spec.trial else Acceptance(),
         reporting=spec.reports.build() if spec.reports else Reporting(),
     )
-    recipes = RecipeBuilder(cellmap, roles, are_known=are_known and spec.site.sound("grippers"))
+    recipes = RecipeBuilder(
+        cellmap, roles, faulted, are_known=are_known and spec.site.sound("grippers")
+    )
     cellmap = replace(cellmap, recipes=recipes.build(spec.recipes))
     if spec.sim is None:
         return cellmap

@@ -25,7 +25,7 @@ _S = TypeVar("_S", bound=Spec)
 _Item: TypeAlias = str | int | None  # a name in a table, or a place in a list
 _BROKEN = object()
 # Tables whose keys are looked up, and may be a nest's: fixture.left
-_REFERRING = ("numbers", "offset_mm")
+_REFERRING = ("numbers", "offset_mm", "width")
 
 
 def read_spec(model: type[_S], site: Site) -> _S:
@@ -101,6 +101,7 @@ class _Scalar:
                 return self.adapter.validate_python(node.value)
             except ValidationError as error:
                 given = f'{key} "{node.value}"' + (f' for "{item}"' if what != key else "")
+                given = f'"{node.value}" for {key}' if key.startswith('"') else given
                 site.problem(f"has {given}{self._advice(node.value, error)}", key, item)
         return _BROKEN
 
@@ -127,7 +128,7 @@ class _Entry:
             subject += f' "{item}"' if isinstance(item, str) else f" {item + 1}"
         if '"' in site.subject:  # a nest or a clamp means little without its station
             subject += f" of {site.subject}"
-        inner = Site(subject, node, site.report, _pairs(node) or {})
+        inner = Site(subject, node, site.report, _pairs(node) or {}, outer=site)
         model = self.pick(inner)
         return _BROKEN if model is None else read_spec(model, inner)
 
@@ -158,6 +159,9 @@ class _List:
     def read(self, node: Node, site: Site, key: str, item: _Item) -> object:
         if not node.value:
             return []
+        if isinstance(item, str):  # under a name in a table, which then stands for the key
+            key = f'"{item}" in {key}'
+            site = Site(site.subject, node, site.report, {key: node}, outer=site)
         if not isinstance(node.value, list):
             site.problem(f"takes a list in [brackets] for {key}, not {_describe(node)}", key)
             return _BROKEN

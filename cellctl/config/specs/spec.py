@@ -19,6 +19,8 @@ class Site:
     report: Report
     keys: dict[str, Node] = dataclasses.field(default_factory=dict)  # those that were written
     broken: set[str] = dataclasses.field(default_factory=set)  # those already complained about
+    outer: "Site | None" = None  # the mapping that this one is in
+    has_problem: bool = False  # here or further in, so that what follows from it goes unsaid
 
     def sound(self, *keys: str) -> bool:
         """Whether the spec holds what the author meant for these keys, and no stand-in."""
@@ -26,6 +28,9 @@ class Site:
 
     def problem(self, predicate: str, key: str = "", item: str | int | None = None) -> None:
         """Report `<subject> <predicate>` at a key, or at one item under it."""
+        site: Site | None = self
+        while site:
+            site.has_problem, site = True, site.outer
         node = self.keys.get(key, self.node)
         if item is not None:
             items: Any = node.value  # a mapping for a name, a list for an index
