@@ -1,4 +1,4 @@
-"""Finds the places and tables that an edit of the map has given other sensors since the last run."""
+"""Finds the places and tables to which an edit of the map has given other sensors."""
 
 from pathlib import Path
 

@@ -202,9 +202,8 @@ class SettingSpec(Spec):
         if is_number and (len(limits) < 2 or limits[0] > limits[1]):
             site.problem('is a number, so it needs "min", and a "max" that is no lower')
         elif (limits and not is_number) or (self.choices and kind is not SettingType.TEXT):
-            site.problem(
-                f'is of type {kind}, so it takes no "{"min" if limits and not is_number else "choices"}"'
-            )
+            key = "min" if limits and not is_number else "choices"
+            site.problem(f'is of type {kind}, so it takes no "{key}"')
         elif wanted := setting.objection(default):
             site.problem(f"needs a default that is {wanted}", "default")
         return setting
