@@ -12,38 +12,19 @@ from cellctl.model.cellmap import CellMap
 from cellctl.model.commands import COMMANDS
 from cellctl.model.errors import look_up, suggest
 from cellctl.model.faults import Fault
-from cellctl.model.parts.part import Change, Duplicate
+from cellctl.model.parts.part import Duplicate
 from cellctl.model.status import CellStatus
-from cellctl.model.steps.events import Event, Kind, Restored
+from cellctl.model.steps.events import Kind, Restored
 from cellctl.model.steps.frames import Step
 from cellctl.proving.attendant import Attendant
 from cellctl.proving.operator import SIM_ACTION, Operator
+from cellctl.proving.serials import Serials
 from cellctl.proving.wire import SimWire
 from cellctl.proving.worlds import build_world, with_sim_actions
 from cellctl.recording import Picture
 
 _LIMIT_S = 600
 _LONGEST_SKIP_US = 1_000_000  # so that a condition on the time is looked at now and then
-
-
-class Serials:
-    """Stands in for the journal, which knows every serial number that a part has had."""
-
-    def __init__(self) -> None:
-        self._first: dict[str, int] = {}
-        self._told: set[int] = set()
-        self._untold: list[Duplicate] = []
-
-    def follow(self, event: Event) -> None:
-        if event.data.get("change") == Change.RECORDED and (serial := event.data.get("serial")):
-            part = event.data["id"]
-            if (first := self._first.setdefault(serial, part)) != part and part not in self._told:
-                self._told.add(part)
-                self._untold.append(Duplicate(part, serial, first))
-
-    def take(self) -> list[Duplicate]:
-        untold, self._untold = self._untold, []
-        return untold
 
 
 class Bench:

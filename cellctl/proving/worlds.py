@@ -3,17 +3,16 @@
 import traceback
 from collections.abc import Iterable
 from dataclasses import replace
-from operator import gt
 from pathlib import Path
 
 from cellctl.config import load_hook
 from cellctl.engine.equipment.stack import count_key
 from cellctl.model.cellmap import CellMap
-from cellctl.model.commands import LoadTray, PartHere, TableTurned, TrayUnchanged
 from cellctl.model.errors import InputError
-from cellctl.model.status import Answer, CellStatus, PlaceStatus, StepKind
+from cellctl.model.status import CellStatus, StepKind
 from cellctl.model.steps.events import Restored
 from cellctl.proving.attendant import leave_as_kept
+from cellctl.proving.looking import is_so
 from cellctl.sim import World
 
 _PACKAGE = Path(__file__).parent.parent
@@ -56,7 +55,7 @@ def with_sim_actions(status: CellStatus, world: World) -> CellStatus:
         replace(p, true_count=counts[p.name]) if p.name in counts else p for p in status.places
     ]
     places = [
-        replace(p, untrue=[a.label for a in p.answers if not _is_so(a, p, status, world)])
+        replace(p, untrue=[a.label for a in p.answers if not is_so(a, p, status, world)])
         if p.answers
         else p
         for p in places
@@ -65,38 +64,6 @@ def with_sim_actions(status: CellStatus, world: World) -> CellStatus:
         status, sim_damage=world.damage[-10:], sim_unsafe_repair=world.has_unsafe_repair
     )
     return replace(status, mode="simulated", sim_actions=actions, places=places)
-
-
-def _is_so(answer: Answer, place: PlaceStatus, status: CellStatus, world: World) -> bool:
-    """Judge an answer that no sensor can contradict, as somebody who looked would."""
-    mechanics, name = world.mechanics, place.name
-    if answer.command == TableTurned.name:
-        return bool(answer.args["turned"]) == _has_turned(answer.args["place"], status, world)
-    if answer.command in (LoadTray.name, TrayUnchanged.name):
-        tray, shown = mechanics.trays[name], status.units[f"nest:{name}"]["pockets"]
-        is_new = set(tray.pockets) == {"raw" if tray.spec.parts_arrive else "empty"}
-        return is_new if answer.command == LoadTray.name else shown == tray.pockets or not is_new
-    nest = mechanics.nests.get(name)
-    if answer.command != PartHere.name or nest is None or nest.spec.present:
-        return True
-    if place.count is not None and place.true_count is not None:
-        return place.true_count > place.count
-    if name in mechanics.trays:
-        return mechanics.trays[name].has_a_part_in_reach
-    return nest.has_had_a_part or nest.contents is not None
-
-
-def _has_turned(table: str, status: CellStatus, world: World) -> bool:
-    """Somebody who looks can tell parts apart. The order in which they came stands for that."""
-    booked = {place.name: place.part.id for place in status.places if place.part}
-    onward = world.indexers[table].spec.onward
-
-    def misfits(moves: dict[str, str]) -> int:
-        pairs = sorted((booked[a], world.serial(b) or 0) for a, b in moves.items() if a in booked)
-        serials = [serial for _, serial in pairs]
-        return sum(not serial for serial in serials) + sum(map(gt, serials, serials[1:]))
-
-    return misfits(onward) < misfits({name: name for name in onward})
 
 
 def leave_as_left(world: World, cellmap: CellMap, restored: Restored) -> None:

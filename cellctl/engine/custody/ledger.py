@@ -48,14 +48,16 @@ class Ledger:
         """Enter a part that the cell has not seen before."""
         self.last_id += 1
         part = Part(self.last_id, slot, condition, origin=pocket or slot)
-        is_waiting = (nest := self._plane.map.nests.get(slot)) and nest.parts_arrive
-        return self._store(None, part if is_waiting else self._begun(part), reason)
+        return self._store(None, part if self._is_waiting(part) else self._begun(part), reason)
+
+    def _is_waiting(self, part: Part) -> bool:
+        """A part at a feeder is of no recipe or batch until the robot takes it."""
+        nest = self._plane.map.nests.get(part.owner or "")
+        return nest is not None and nest.parts_arrive
 
     def _begun(self, part: Part) -> Part:
-        """A part at a feeder is of no recipe until the robot comes for it."""
         recipe = self._plane.map.recipe
-        name = part.recipe or (recipe.name if recipe else "")
-        return replace(part, recipe=name, batch=part.batch or self.batches.count.number)
+        return replace(part, recipe=recipe.name if recipe else "", batch=self.batches.count.number)
 
     def confirm(self, part: Part, owner: str | None, reason: str) -> Part:
         """Record a proved owner, or with None that the part has been removed."""
@@ -104,7 +106,8 @@ class Ledger:
         return self._store(part, rejected, "rejected", Change.REJECTED)
 
     def offer(self, part: Part, taker: str) -> Part:
-        offered = replace(_proved(self._begun(part), part.owner), toward=taker)
+        begun = self._begun(part) if self._is_waiting(part) or not part.batch else part
+        offered = replace(_proved(begun, part.owner), toward=taker)
         return self._store(part, offered, "handover begun", Change.OFFERED)
 
     def doubt(self, part: Part, reason: str, evidence: Iterable[object]) -> Part:

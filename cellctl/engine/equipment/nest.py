@@ -158,8 +158,8 @@ class NestUnit(Holder[_State]):
             return []
         return [equals(name, value) for name, value in self.spec.access]
 
-    def require_the_side(self, pose: Pose, *, with_a_part: bool) -> None:
-        """Raise if the robot may not come down to this one of its pick poses."""
+    def require_the_way(self, move: Move, *, with_a_part: bool) -> None:
+        """Raise if the robot may not come down into it by this move."""
 
     def proof_to_enter_empty(self, gripper: GripperUnit) -> Check:
         return is_open(gripper.spec)

@@ -5,6 +5,7 @@ it lies there. So no stop leaves any doubt about which way round it is.
 """
 
 from cellctl.engine.equipment.nest import NestUnit
+from cellctl.engine.equipment.robot.stance import Move
 from cellctl.engine.tasks.task import Task
 from cellctl.model.equipment import Pose
 from cellctl.model.errors import ProgramError
@@ -13,7 +14,10 @@ from cellctl.model.parts.part import Part
 
 
 class RegripUnit(NestUnit):
-    def require_the_side(self, pose: Pose, *, with_a_part: bool) -> None:
+    def require_the_way(self, move: Move, *, with_a_part: bool) -> None:
+        self._require_the_side(move.pose, with_a_part=with_a_part)
+
+    def _require_the_side(self, pose: Pose, *, with_a_part: bool) -> None:
         side = self.spec if with_a_part else self.spec.for_unloading()
         if pose != side.pick:
             verb = "loaded" if with_a_part else "unloaded"
@@ -21,7 +25,7 @@ class RegripUnit(NestUnit):
 
     async def part_to_give(self, task: Task) -> Part:
         if (at := self._robot.at) and at in self.spec.picks:
-            self.require_the_side(at, with_a_part=False)
+            self._require_the_side(at, with_a_part=False)
         return await super().part_to_give(task)
 
     def audit(self) -> None:

@@ -14,10 +14,10 @@ from cellctl.engine.equipment.indexer import IndexerUnit
 from cellctl.engine.equipment.jaws import JawsUnit
 from cellctl.engine.equipment.joining import JoiningUnit
 from cellctl.engine.equipment.machine.machine import MachineUnit
-from cellctl.engine.equipment.machine.progress import Progress
 from cellctl.engine.equipment.nest import NestUnit
 from cellctl.engine.equipment.pile import PileUnit
 from cellctl.engine.equipment.production import Production
+from cellctl.engine.equipment.progress import Progress
 from cellctl.engine.equipment.regrip import RegripUnit
 from cellctl.engine.equipment.robot.directed import DirectedRobot
 from cellctl.engine.equipment.robot.jobs import JobProtocol
@@ -78,6 +78,7 @@ class Equipment:
             for name, spec in cellmap.indexers.items()
         }
         self.production = Production(plane, ledger)
+        has_trays = any(nest.grid for nest in cellmap.nests.values())
         # The engine asks them in this order.
         in_order: list[Unit[Any]] = [
             *protocols,
@@ -87,7 +88,7 @@ class Equipment:
             *self.holders.values(),
             *self.jaws.values(),
             *self.machines.values(),
-            *([Progress(plane, ledger)] if self.machines or self.indexers else []),
+            *([Progress(plane, ledger)] if self.machines or self.indexers or has_trays else []),
             self.switchboard,
         ]
         self.units = [unit for each in in_order for unit in each.units]

@@ -86,7 +86,7 @@ class Handling:
         lanes, guards = self._equipment.lanes(entered, tool), []
         is_loaded = any(cup.part for _, cup in lanes)
         for nest, cup in lanes:
-            nest.require_the_side(move.pose, with_a_part=is_loaded)
+            nest.require_the_way(move, with_a_part=is_loaded)
             if part := cup.part:
                 guards += await nest.guards_to_load(task, part, move)
             elif is_loaded:  # this cup is shut like the others, and must meet nothing

@@ -109,7 +109,7 @@ class ManualActions:
         proofs = robot.proofs_to_set_off(pose) + robot.guards_of_access(pose)
         for each, cup in self._equipment.lanes(entered, gripper) if entered and gripper else ():
             is_loaded = any(other.part for other in cup.sharers)
-            each.require_the_side(pose, with_a_part=is_loaded)
+            each.require_the_way(move, with_a_part=is_loaded)
             proofs += [each.vacant()] if is_loaded and not cup.part else _to_enter(each, cup)
 
         async def act(task: Task) -> None:

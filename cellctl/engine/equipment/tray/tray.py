@@ -98,6 +98,10 @@ class TrayUnit(NestUnit):
             return []
         return [*([self._drawer.is_in] if self._drawer else []), self.has(None)]
 
+    def require_the_way(self, move: Move, *, with_a_part: bool) -> None:
+        if (pocket := self._pockets.load.pocket) not in (0, self.spec.pocket_at(move.offset_mm)):
+            raise ProgramError(f"finish the handover at pocket {pocket} of the {self.label} first")
+
     async def guards_to_load(self, task: Task, part: Part, move: Move) -> list[Check]:
         await task.ensure_all(self.to_travel(set(), move.pose))
         await self._require(task, move.offset_mm, PocketState.EMPTY)

@@ -108,6 +108,28 @@ def test_the_tool_goes_straight_down_at_a_pockets_centre_or_not_at_all(above, do
     assert cell.world.visited[-1] == "a_up"
 
 
+def test_a_handover_that_began_at_one_pocket_cannot_go_on_at_another():
+    async def program(cell):
+        await cell.move("a_up")
+        await cell.move("a_at")
+        async with cell.handover(cell.station("a"), to=cell.gripper("hand")):
+            await cell.move("a_up")
+            await cell.move("a_up", offset_mm=(90, 0, 0))
+            await cell.move("a_at", offset_mm=(90, 0, 0))
+
+    assert "finish the handover at pocket 1" in trays(once(program)).run_to_fault().message
+
+
+def test_a_program_that_moves_no_part_is_held_but_one_that_ends_each_cycle_empty_is_not():
+    async def nothing(cell):
+        await cell.dwell(10)
+
+    cell = trays(through_the_vise(["a", "b"], ["a", "b"]))
+    cell.run_cycles(12)
+
+    assert (cell.codes, trays(nothing).run_to_fault().code) == ([], "no_progress")
+
+
 def test_what_an_operator_says_is_refused_if_it_cannot_be_so_or_the_robot_is_there():
     cell = trays(BACK)
     cell.run_to_motion()

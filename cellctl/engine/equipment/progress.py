@@ -1,4 +1,4 @@
-"""Notices a program that goes round and round while its machines stand still."""
+"""Notices a program that goes round and round and moves no part."""
 
 from dataclasses import dataclass
 
@@ -31,7 +31,9 @@ class Progress(Unit[_State]):
 
     def on_cycle(self) -> None:
         parts = self._ledger.parts
-        now = "; ".join(f"{part.id} {part.owner} {part.condition}" for part in parts)
+        # A part may come from a tray and leave again within one cycle, so count those too.
+        places = (f"{part.id} {part.owner} {part.condition}" for part in parts)
+        now = "; ".join([str(self._ledger.last_id), *places])
         is_working = any(part.begun and part.condition is Condition.IN_PROCESS for part in parts)
         fruitless = 0 if is_working or now != self._state.parts else self._state.fruitless + 1
         self._state = _State(now, fruitless % MOST_FRUITLESS)
