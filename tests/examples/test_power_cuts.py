@@ -27,9 +27,6 @@ class Cell(JudgedBench):
 
     def restart(self, **options):
         super().restart(**options)
-        self._picture = type(self._picture)()  # it must forget what the power cut lost
-        for event in (event for step in self._steps for event in step.events):
-            self._picture.follow(event.kind, event.data)
         self.real = {n: real for n, real in self.real.items() if n <= self._picture.last_part}
 
     def errors(self):

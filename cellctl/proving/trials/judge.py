@@ -9,17 +9,16 @@ from typing import Any
 from cellctl.engine import Program
 from cellctl.model.cellmap import CellMap
 from cellctl.model.equipment import Holds
-from cellctl.model.kept import TrayLoad, indexer_key, tray_key
+from cellctl.model.kept import TrayLoad, tray_key
 from cellctl.model.parts.part import Change, Part
 from cellctl.model.robot.handshake import Register
 from cellctl.model.signals import show
-from cellctl.model.steps.events import Kind
+from cellctl.model.steps.events import Kind, Restored
 from cellctl.model.steps.frames import Step, Write
 from cellctl.proving.bench import Bench
+from cellctl.proving.trials import books
 from cellctl.proving.trials.results import Harm
 from cellctl.recording import Picture
-
-_CLAIMS = {"raw": "raw", "empty": "empty", "finished": "finished", "suspect": "finished"}
 
 
 def _anonymous(part: Part) -> Part:
@@ -82,6 +81,14 @@ class JudgedBench(Bench):
     def run_to_step(self, count: int) -> None:
         """Run until the engine has taken that many steps in all."""
         self.run_until(lambda: len(self._steps) >= count, limit_s=math.inf)
+
+    def _boot(self, restored: Restored) -> None:
+        """Forget whatever a power cut has lost."""
+        picture = self._picture
+        picture.parts = {part.id: part for part in restored.parts}
+        picture.memory, picture.kept = dict(restored.memory), dict(restored.kept)
+        picture.last_part = restored.last_part
+        super()._boot(restored)
 
     def _turn(self, now_us: int) -> None:
         super()._turn(now_us)
@@ -193,72 +200,16 @@ class JudgedBench(Bench):
     def _check_stacks(self, places: set[str | None]) -> None:
         """A hand may beat a program's last look. It must not go on to a second handover, though."""
         for name in (name for name in self.world.counts if name in places):
-            if not (wrong := self._miscount(name)):
+            if not (wrong := books.miscount(self._map.nests[name], self._picture, self.world)):
                 self._miscounted.discard(name)
             elif name in self._miscounted:
                 self.note(Harm.WRONG_LEDGER, wrong)
             else:
                 self._miscounted.add(name)
 
-    def _miscount(self, stack: str) -> str | None:
-        status = self._scanner.status(self._now_us, with_signals=False)
-        place = next(place for place in status.places if place.name == stack)
-        booked, standing = (place.count or 0) + (place.part is not None), self.world.counts[stack]
-        if booked == standing:
-            return None
-        return f"the {place.label} has {standing} parts, though {booked} are booked"
-
     def compare_ledger(self, places: Iterable[str]) -> None:
-        """Note each place at which the ledger is sure, and wrong."""
-        parts, world = self._picture.parts.values(), self.world
-        unsure = {name for p in parts if p.uncertain or p.toward for name in (p.owner, p.toward)}
-        for name, table in self._map.indexers.items():
-            if self._picture.kept.get(indexer_key(name)):
-                unsure |= {nest.name for nest in (*table.nests, *table.riders)}
-        unsure |= {name for name, nest in self._map.nests.items() if nest.joins in unsure - {None}}
-        carried = {world.serial(name) for name in self._map.grippers}
-        for name in places:
-            nest, booked = self._map.nests.get(name), any(part.owner == name for part in parts)
-            if nest and nest.holds is not Holds.ONE:
-                if name in world.counts.keys() - unsure and (wrong := self._miscount(name)):
-                    self.note(Harm.WRONG_LEDGER, wrong)
-                if name in world.drawers and (wrong := self._wrong_pocket(name)):
-                    self.note(Harm.WRONG_LEDGER, wrong)
-                continue
-            if nest and nest.joins:
-                under = self._picture.part_at(nest.joins)
-                booked |= under is not None and nest.operation in under.operations
-            # A feeder or a conveyor changes its nest by right; a load has its part in two places.
-            exempt = nest and (nest.parts_arrive or nest.parts_leave)
-            if nest and world.has_part(name) and world.serial(name) in carried:
-                exempt = True
-            if exempt or name in unsure or booked == world.has_part(name):
-                continue
-            label = self._map.places[name].label
-            if booked and nest is None:
-                self.note(Harm.AIR_CARRIED, f"the robot moved on with the {label} empty")
-            else:
-                truth = (
-                    "is empty, though booked as full" if booked else "has a part that is unbooked"
-                )
-                self.note(Harm.WRONG_LEDGER, f"the {label} {truth}")
-
-    def _wrong_pocket(self, name: str) -> str | None:
-        """A pocket that a hand has changed is left out, since nothing could show that."""
-        load, tray = (
-            TrayLoad(**self._picture.kept[tray_key(name)]),
-            self.world.mechanics.trays[name],
-        )
-        is_unseen = self.world.drawers[name].is_out or load.spent  # its swap may not be known yet
-        if load.question or is_unseen:
-            return None
-        for index, (state, truth) in enumerate(zip(load.states, tray.pockets, strict=True)):
-            claim = _CLAIMS.get(state, truth)
-            if claim != truth and index not in tray.meddled_with:
-                return (
-                    f"pocket {index + 1} of the {tray.spec.label} is {truth}, but booked as {state}"
-                )
-        return None
+        for harm, text in books.errors(self._map, self._picture, self.world, places):
+            self.note(harm, text)
 
     @property
     def doubts_a_part(self) -> bool:
