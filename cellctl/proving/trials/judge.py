@@ -51,7 +51,7 @@ class JudgedBench(Bench):
         self._miscounted: set[str] = set()  # stacks, at their latest proved handover
         self._pose = ""
         self._is_restarting = False
-        self._history = 0  # a hash of every write and event so far, with its time
+        self._history = 0  # a hash of every write so far, with its time
         self._damage = self._spilled = 0
         # The engine sets `robot_clear` as part of a move.
         self._driven = cellmap.driven | {each.robot_clear for each in cellmap.machines.values()}
@@ -111,9 +111,8 @@ class JudgedBench(Bench):
         super()._take(step)
         self.on_step()
         step.consulted = None  # only a recorder asks, and it is most of a step's size
-        if step.writes or step.events:
-            kinds = (kind for _, kind, _ in step.events)
-            self._history = hash((self._history, self._now_us, *step.writes, *kinds))
+        if step.writes:
+            self._history = hash((self._history, self._now_us, *step.writes))
         for _, kind, data in step.events:
             before = self._picture.parts.get(data["id"]) if kind is Kind.CUSTODY else None
             self._picture.follow(kind, data)
@@ -173,17 +172,12 @@ class JudgedBench(Bench):
         return self._scanner.engine.situation(), parts, memory, doubts, self.world.situation()
 
     def exact_state(self) -> Hashable:
-        """Return the situation with the clock, the run's whole past, and what is due next."""
-        readings = self._scanner.engine.readings(), *self._steps[-1].frame.fresh_as_of.items()
+        """Return what a situation leaves out: the clock, every write so far, and what is due."""
+        last, kept = self._steps[-1], repr(self._picture.kept)
+        readings = self._scanner.engine.readings(), *last.frame.fresh_as_of.items()
         pockets = tuple(tuple(self.world.pockets(name)) for name in self.world.drawers)
-        return (
-            self._now_us,
-            self._history,
-            self.situation(),
-            readings,
-            self.world.timetable,
-            pockets,
-        )
+        due = last.deadline_us, self.world.timetable
+        return self._now_us, self._history, readings, due, kept, pockets
 
     def _check_handover(self, before: Part, taker: str) -> None:
         self._check_stacks({before.owner, taker})

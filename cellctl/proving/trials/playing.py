@@ -49,7 +49,8 @@ def play(
         played = Played(ending.outcome, trap and replace(trap, after_ms=trap.after_ms - sooner_ms))
     if played.harms or scenario.random:
         return played, {}
-    return played, dict.fromkeys(shortcuts.states, Ending(played.outcome, played.trap, shown_us))
+    known = [*shortcuts.states, *(shortcuts.situations if played.outcome is Outcome.LATENT else ())]
+    return played, dict.fromkeys(known, Ending(played.outcome, played.trap, shown_us))
 
 
 def _follow(

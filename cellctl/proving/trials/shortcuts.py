@@ -8,6 +8,7 @@ from cellctl.proving.trials.judge import JudgedBench
 from cellctl.proving.trials.results import Outcome, Trap
 
 ACTIONS_TO_REJOIN = 2  # in a row, so that the time between two is covered as well
+ACTIONS_TO_FOLLOW = 6  # in a row, in situations of a run whose failure stayed latent
 
 
 class Ending(NamedTuple):
@@ -23,15 +24,17 @@ class Shortcuts:
 
     It has *rejoined* the good run if its failures are over, and it is in a situation of that run.
     It has *merged* with an earlier run of the same failures, from an earlier step, if neither has
-    noticed them yet, and both are in the very same state at the very same time.
+    noticed them yet, and both are in the very same state at the very same time. It has too if
+    that run's failure stayed latent, and this one goes on as that did, at whatever time.
     """
 
     def __init__(self, bench: JudgedBench, good: GoodRun, endings: Mapping[int, Ending]) -> None:
         self._bench = bench
         self._situations = good.situations
         self._endings = endings
-        self._in_a_row = 0
+        self._in_a_row = self._followed = 0
         self.states: list[int] = []  # those that it has passed through
+        self.situations: list[int] = []  # likewise, whatever the time
         self.merged: Ending | None = None
         bench.on_action = self._look
         self._look_for_a_merge()  # a jam, for one, is the same whenever it came
@@ -50,8 +53,13 @@ class Shortcuts:
 
     def _look_for_a_merge(self) -> None:
         bench, failures = self._bench, self._bench.world.failures
-        if not (bench.faults or bench.harms or self.merged):
-            self.states.append(
-                hash((bench.exact_state(), *failures.struck, *sorted(failures.armed)))
-            )
-            self.merged = self._endings.get(self.states[-1])
+        if bench.faults or bench.harms or self.merged or bench.asked_us is not None:
+            return
+        situation = hash((bench.situation(), *failures.struck, *sorted(failures.armed)))
+        self.states.append(hash((situation, bench.exact_state())))
+        self.merged = self._endings.get(self.states[-1])
+        if self._situations and not self.merged:
+            self.situations.append(situation)
+            latent = self._endings.get(situation)
+            self._followed = self._followed + 1 if latent else 0
+            self.merged = latent if self._followed >= ACTIONS_TO_FOLLOW else None

@@ -48,6 +48,9 @@ class Drawer(Unit[_State]):
         """Whether it is in, and its latest absence has been accounted for."""
         return self._state.away_us is None and not self._state.is_unseen
 
+    def beliefs(self) -> bool:
+        return self.is_back
+
     def describe(self) -> dict[str, Any]:
         swap, value = self._swap, self._image.value
         return {"present": value(swap.present), "locked": value(swap.lock) if swap.lock else None}
