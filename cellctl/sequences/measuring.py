@@ -37,6 +37,8 @@ async def measure(
     """
     if unknown := limits.keys() - gauge.results.keys():
         raise ValueError(f"the gauge has no result {min(unknown)}, so that takes no limits")
+    for name in (name for name, pair in limits.items() if not _is_a_range(pair)):
+        raise ValueError(f"the limits of {name} are a low and a high number, not {limits[name]!r}")
     for operation in set(gauge.requires) - {nest.operation for nest in cell.nests}:
         raise ValueError(f'the gauge requires "{operation}", which is no operation of the map')
     if len(cell.parts_at(place)) > 1:
@@ -49,6 +51,11 @@ async def measure(
         cell.phase("measure")
         await _ask_once(cell, gauge, place, limits)
     return cell.part_at(place)
+
+
+def _is_a_range(pair: Any) -> bool:
+    is_a_pair = isinstance(pair, Sequence) and len(pair) == 2
+    return is_a_pair and all(isinstance(end, int | float) for end in pair) and pair[0] <= pair[1]
 
 
 def _is_due(part: Part, gauge: Gauge) -> bool:

@@ -24,9 +24,8 @@ async def unload_trays(cell: Cell, trays: Sequence[Nest], gripper: Gripper) -> P
 
     It finishes the tray that has the fewest left, so that the other can be swapped meanwhile.
     """
-    while stocks := [(raw, tray) for tray in trays if (raw := _pockets(cell, tray, "raw"))]:
-        raw, tray = min(stocks, key=lambda stock: len(stock[0]))
-        if part := await unload_pocket(cell, tray, raw[0], gripper):
+    while found := _next_pocket(cell, trays, "raw"):
+        if part := await unload_pocket(cell, *found, gripper):
             return part
     return None
 
@@ -34,14 +33,18 @@ async def unload_trays(cell: Cell, trays: Sequence[Nest], gripper: Gripper) -> P
 async def load_trays(cell: Cell, trays: Sequence[Nest], gripper: Gripper) -> Part:
     """Put the gripper's part back into its own pocket, or else into the next free one."""
     part = cell.part_at(gripper)
-    await wait_for_a_pocket(cell, trays, "empty")
-    free = [(_pockets(cell, tray, "empty"), tray) for tray in trays]
-    own = (
-        (tray, each) for empty, tray in free for each in empty if part and each.name == part.origin
-    )
-    empty, tray = min((each for each in free if each[0]), key=lambda each: len(each[0]))
-    tray, pocket = next(own, (tray, empty[0]))
-    return await let_go(cell, tray, gripper, pocket.offset_mm)
+    while not (found := _next_pocket(cell, trays, "empty", part.origin if part else "")):
+        await wait_for_a_pocket(cell, trays, "empty")
+    return await let_go(cell, found[0], gripper, found[1].offset_mm)
+
+
+def _next_pocket(
+    cell: Cell, trays: Sequence[Nest], state: str, own: str = ""
+) -> tuple[Nest, Pocket] | None:
+    """Return the pocket called `own`, or else the first in the tray that has the fewest such."""
+    stocks = {tray: [each for each in cell.pockets(tray) if each.state == state] for tray in trays}
+    found = [(tray, pocket) for tray, pockets in stocks.items() for pocket in pockets]
+    return min(found, key=lambda each: (each[1].name != own, len(stocks[each[0]])), default=None)
 
 
 def pocket_of(cell: Cell, tray: Nest, number: str | int) -> Pocket:
@@ -49,10 +52,6 @@ def pocket_of(cell: Cell, tray: Nest, number: str | int) -> Pocket:
     if str(number) not in pockets:
         raise ValueError(f"the {tray.label} has pockets 1 to {len(pockets)}, not {number!r}")
     return pockets[str(number)]
-
-
-def _pockets(cell: Cell, tray: Nest, state: str) -> list[Pocket]:
-    return [pocket for pocket in cell.pockets(tray) if pocket.state == state]
 
 
 async def unload_pocket(cell: Cell, tray: Nest, pocket: Pocket, gripper: Gripper) -> Part | None:

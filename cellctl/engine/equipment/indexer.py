@@ -96,6 +96,9 @@ class IndexerUnit(Unit[_State]):
         if self._plane.kept.get(indexer_key(self.name)):
             self._enter(Stage.UNSURE)
 
+    def distrust(self, why: str) -> None:
+        self._enter(Stage.UNSURE)
+
     def _enter(self, stage: Stage, *, has_turned: bool = False) -> None:
         is_moving = stage is not Stage.STILL
         self._become(_State(stage, self._plane.agenda.now_us, has_turned))

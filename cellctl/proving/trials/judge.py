@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from cellctl.engine import Program
@@ -21,6 +22,7 @@ from cellctl.proving.trials.results import Harm
 from cellctl.recording import Picture
 
 
+@lru_cache(maxsize=256)
 def _anonymous(part: Part) -> Part:
     return replace(
         part,
