@@ -11,6 +11,7 @@ from cellctl.journal.queries import EVENTS, Query, highest, read_events
 from cellctl.journal.tables import audit, comments, custody, cycles, events, faults, kept, memory
 from cellctl.journal.tracing.serials import duplicates_among
 from cellctl.model.faults import Comment
+from cellctl.model.parts.condition import Condition
 from cellctl.model.parts.part import DELIVERED, EXCEPTION_ROUTE, Change
 from cellctl.model.steps.events import Kind, Restored
 from cellctl.model.steps.start import Shelving
@@ -100,7 +101,9 @@ def _shelvings(connection: Connection, cell: str) -> tuple[Shelving, ...]:
 def _parts_out(connection: Connection, cell: str) -> tuple[int, int]:
     """Return how many parts have been delivered, and how many rejected."""
     in_older_words = (custody.c.change == "") & (custody.c.reason == DELIVERED)
-    delivered = func.count().filter((custody.c.change == Change.DELIVERED) | in_older_words)
-    rejected = func.count().filter(custody.c.owner == EXCEPTION_ROUTE)
+    has_left = (custody.c.change == Change.DELIVERED) | in_older_words
+    is_suspect = custody.c.condition == Condition.SUSPECT
+    delivered = func.count().filter(has_left, ~is_suspect)
+    rejected = func.count().filter((custody.c.owner == EXCEPTION_ROUTE) | (has_left & is_suspect))
     row = connection.execute(select(delivered, rejected).where(custody.c.cell == cell)).one()
     return row[0], row[1]

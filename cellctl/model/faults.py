@@ -198,7 +198,7 @@ CATALOGUE = {
     "no_progress": Entry(
         Reaction.HOLD,
         "The program has gone round {} times without moving a part",
-        "Call the cell's engineer: a tend or deliver may be missing, or a wait for parts.",
+        "Call the cell's engineer: the program may lack a call, or a wait for parts.",
     ),
     "interlock_open": _hold("The interlock for {} is not made", "Put that right"),
     "refused": _stop("The cell refused a step of its program: {}", "Call the cell's engineer"),

@@ -227,7 +227,7 @@ class CellStatus:
     recipe: str | None = None  # the running one
     recipes: list[Control] = field(default_factory=list)  # a changeover to each
     settings: list[SettingStatus] = field(default_factory=list)
-    batch: dict[str, int] = field(default_factory=dict)  # the fields of a Batch
+    batch: dict[str, Any] = field(default_factory=dict)  # the fields of a Batch
     delivered: int = 0  # parts that have left the cell since `counted_since`
     rejected: int = 0
     counted_since: str | None = None  # when the journal began, in ISO 8601; None if with this run

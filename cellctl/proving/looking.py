@@ -3,6 +3,7 @@
 from operator import gt
 
 from cellctl.model.commands import LoadTray, PartHere, TableTurned, TrayUnchanged
+from cellctl.model.equipment import Holds
 from cellctl.model.status import Answer, CellStatus, PlaceStatus
 from cellctl.sim import World
 
@@ -16,7 +17,11 @@ def is_so(answer: Answer, place: PlaceStatus, status: CellStatus, world: World) 
         is_new = set(tray.pockets) == {"raw" if tray.spec.parts_arrive else "empty"}
         return is_new if answer.command == LoadTray.name else shown == tray.pockets or not is_new
     nest = mechanics.nests.get(name)
-    if answer.command != PartHere.name or nest is None or nest.spec.present:
+    if nest is None or nest.spec.present:
+        return True
+    if nest.spec.holds is Holds.ONE:  # a joining, or a position of a table
+        return world.has_part(name) == (answer.command == PartHere.name)
+    if answer.command != PartHere.name:
         return True
     if place.count is not None and place.true_count is not None:
         return place.true_count > place.count

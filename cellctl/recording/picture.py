@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cellctl.model.faults import Comment, Fault
-from cellctl.model.parts.part import EXCEPTION_ROUTE, Change, Part
+from cellctl.model.parts.part import EXCEPTION_ROUTE, Change, Part, outcome
 from cellctl.model.signals import Value
 from cellctl.model.steps.events import Kind, Restored
 from cellctl.model.steps.start import CycleStart, OpenFault
@@ -68,8 +68,9 @@ class Picture:
                 self.guards = data["inputs"]
             case Kind.CUSTODY:
                 self._follow_part(Part.from_json(data))
-                self.delivered += data.get("change") == Change.DELIVERED
-                self.rejected += data.get("change") == Change.REJECTED
+                counted_as = outcome(data.get("change"), data["condition"])
+                self.delivered += counted_as is Change.DELIVERED
+                self.rejected += counted_as is Change.REJECTED
             case Kind.MEMORY | Kind.KEPT if "value" in data:
                 (self.kept if kind is Kind.KEPT else self.memory)[data["key"]] = data["value"]
             case Kind.MEMORY:

@@ -5,7 +5,7 @@ from cellctl.checks import part_present
 from cellctl.sequences.aiming import find
 from cellctl.sequences.flow import Places, fetch_or_wait
 from cellctl.sequences.gangs import gang_of, lanes
-from cellctl.sequences.hands import get_rid_of, tidy
+from cellctl.sequences.hands import awaits_a_component, get_rid_of, last_reached, needs_a_hand, tidy
 from cellctl.sequences.loading import load
 from cellctl.sequences.tending import start_when_ready
 from cellctl.sequences.unloading import unload_with_retry
@@ -20,14 +20,14 @@ async def assemble(cell: Cell, source: Places, joining: Station | Nest, gripper:
     if not place.joins:
         raise ValueError(f'the {place.label} has no "joins" in the map')
     await tidy(cell, gripper)
-    if all(_awaits_a_component(cell, nest) for nest in gang_of(cell, place)):
+    if all(awaits_a_component(cell, nest) for nest in gang_of(cell, place)):
         await fetch_or_wait(cell, source, gripper)
     pairs = [
         (nest, part) for nest, cup in lanes(cell, place, gripper) if (part := cell.part_at(cup))
     ]
     if not pairs or not all(_is_a_component(part, nest, source) for nest, part in pairs):
         return
-    if all(_awaits_a_component(cell, nest) for nest, _ in pairs):
+    if all(awaits_a_component(cell, nest) for nest, _ in pairs):
         await load(cell, place, gripper)
     else:
         await get_rid_of(cell, gripper)
@@ -39,25 +39,14 @@ def _is_a_component(part: Part, nest: Nest, source: Places) -> bool:
     return part.origin.partition(".")[0] in names and nest.takes(part)
 
 
-def _awaits_a_component(cell: Cell, nest: Nest) -> bool:
-    base = next((cell.part_at(each) for each in cell.nests if each.name == nest.joins), None)
-    return (
-        base is not None and base.condition != "suspect" and nest.operation not in base.operations
-    )
-
-
 async def take_off(cell: Cell, table: Indexer, gripper: Gripper) -> Part | None:
     """Take what has come to the last position of a table that the robot can reach."""
     await tidy(cell, gripper)
-    nest = next((nest for nest in _last_reached(table) if cell.part_at(nest)), None)
+    nest = next((nest for nest in last_reached(table) if cell.part_at(nest)), None)
     if nest and not cell.part_at(gripper):
         await cell.ensure(part_present(nest))
         await unload_with_retry(cell, nest, gripper)
     return cell.part_at(gripper)
-
-
-def _last_reached(table: Indexer) -> tuple[Nest, ...]:
-    return [position for position in table.positions if position[0].poses][-1]
 
 
 async def advance(cell: Cell, table: Indexer) -> bool:
@@ -67,11 +56,8 @@ async def advance(cell: Cell, table: Indexer) -> bool:
     """
     if not isinstance(table, Indexer):
         raise TypeError(f'advance takes cell.indexer("..."), not a {type(table).__name__}')
-    if not any(map(cell.part_at, table.nests)) or any(map(cell.part_at, _last_reached(table))):
+    if not any(map(cell.part_at, table.nests)) or needs_a_hand(cell, table):
         return False
-    for nest in table.riders:
-        if all(_awaits_a_component(cell, each) for each in gang_of(cell, nest)):
-            return False
     if cell.robot_at in table.inside:
         cell.phase("leave")
         await cell.move(table.outside)

@@ -9,10 +9,18 @@ from functools import reduce
 from operator import or_
 from typing import TypeAlias
 
-from cellctl import Cell, Check, Gripper, Nest, Part, Station
+from cellctl import Cell, Check, Gripper, Indexer, Nest, Part, Station
 from cellctl.checks import off, part_absent, part_present
 from cellctl.sequences.gangs import every, gang_of
-from cellctl.sequences.hands import get_rid_of, has_room, is_due_somewhere, tidy
+from cellctl.sequences.hands import (
+    get_rid_of,
+    has_room,
+    is_due_somewhere,
+    is_taken,
+    needs_a_hand,
+    takes,
+    tidy,
+)
 from cellctl.sequences.loading import load
 from cellctl.sequences.trays import load_trays, unload_trays, wait_for_a_pocket
 from cellctl.sequences.unloading import unload_with_retry
@@ -39,14 +47,17 @@ async def fetch_or_wait(cell: Cell, station: Places, gripper: Gripper) -> Part |
 
 async def _pick(cell: Cell, station: Places, gripper: Gripper, *, waits: bool) -> Part | None:
     nests, label = _nests(station)
-    if all(nest.grid for nest in nests):
+    if any(nest.grid for nest in nests):
+        if not all(nest.grid for nest in nests):
+            raise ValueError("fetch from trays or from other stations, but not from both at once")
         if waits:
             await wait_for_a_pocket(cell, nests, "raw")
         return await unload_trays(cell, nests, gripper)
     ready = {nest: _has_parts(cell, nest) for nest in nests}
     if waits:
         any_part = reduce(or_, ready.values())
-        await cell.suspend_until(any_part, reason=f"The {label} is empty", cause="starved")
+        lack = "lacks a part" if gripper.members else "is empty"
+        await cell.suspend_until(any_part, reason=f"The {label} {lack}", cause="starved")
     for nest, has_parts in ready.items():
         if (await cell.check(has_parts)).passed:
             return await unload_with_retry(cell, nest, gripper)
@@ -59,23 +70,38 @@ async def deliver(cell: Cell, station: Places, gripper: Gripper) -> Part | None:
     A part that the station does not take is kept if it is due somewhere else, and else rejected.
     """
     nests, label = _nests(station)
+    scrap = [nest for nest in cell.nests if nest.is_for_scrap]
     takes_rejects = all("finished" not in nest.accepts for nest in nests)
-    await tidy(cell, gripper, keep_suspect=takes_rejects)
+    await tidy(cell, gripper, keep_suspect=takes_rejects or bool(scrap))
     if not (parts := cell.parts_at(gripper)):
         return None
-    if not (fitting := [nest for nest in nests if all(map(nest.takes, parts))]):
+    if scrap and any(part.condition == "suspect" for part in parts):
+        for part in parts:  # a tool's cups open together
+            cell.mark(part, "suspect", "another part in its tool is")
+        nests, parts = [nest for nest in nests if nest in scrap], cell.parts_at(gripper)
+    if not (fitting := [nest for nest in nests if all(takes(cell, nest, p) for p in parts)]):
         exits = [nest for nest in cell.nests if nest.parts_leave and nest not in nests]
         leaves_elsewhere = any(all(map(nest.takes, parts)) for nest in exits)
         if not (leaves_elsewhere or all(is_due_somewhere(cell, part) for part in parts)):
             await get_rid_of(cell, gripper)
         return None
-    if all(nest.grid for nest in fitting):
-        return await load_trays(cell, fitting, gripper)
-    if any(nest in table.nests for table in cell.indexers for nest in fitting):
-        free = (nest for nest in fitting if not any(map(cell.part_at, gang_of(cell, nest))))
-        nest = next(free, None)  # only a turn of the table makes room there
-        return await load(cell, nest, gripper) if nest else None
-    return await load(cell, await _wait_for_room(cell, fitting, label), gripper)
+    if fitting[0].grid:
+        return await load_trays(cell, [nest for nest in fitting if nest.grid], gripper)
+    for table in (table for table in cell.indexers if fitting[0] in table.nests):
+        return await _onto_a_table(cell, table, fitting, gripper)
+    plain = [nest for nest in fitting if not nest.grid]
+    return await load(cell, await _wait_for_room(cell, plain, label), gripper)
+
+
+async def _onto_a_table(
+    cell: Cell, table: Indexer, nests: list[Nest], gripper: Gripper
+) -> Part | None:
+    """Only a turn makes room there. If a person has filled it, that may need this very hand."""
+    if free := next((nest for nest in nests if not is_taken(cell, nest)), None):
+        return await load(cell, free, gripper)
+    if needs_a_hand(cell, table) and all(map(cell.part_at, cell.grippers)):
+        await get_rid_of(cell, gripper)
+    return None
 
 
 async def regrip(
@@ -96,6 +122,8 @@ async def regrip(
 
     for gripper in (take, give):
         await tidy(cell, gripper)
+    if take == give and (part := cell.part_at(give)) and nest.takes(part) and cell.part_at(nest):
+        await get_rid_of(cell, give)  # a person has filled the stand, and no hand is free for that
     await take_what_is_there(take)
     if (part := cell.part_at(give)) and nest.takes(part) and not cell.part_at(nest):
         await load(cell, nest, give)
@@ -109,8 +137,6 @@ def _nests(places: Places) -> tuple[list[Nest], str]:
     if not given or not all(isinstance(each, Station | Nest) for each in given):
         raise TypeError(f'expected cell.station("..."), or a list of those, not {places!r:.60}')
     every_nest = [n for s in given for n in (s.nests.values() if isinstance(s, Station) else [s])]
-    if len({nest.grid is None for nest in every_nest}) > 1:
-        raise ValueError("give trays or other stations, but not both in one list")
     leads = [nest for nest in every_nest if nest.gang[:1] in ((), (nest.name,))]
     return leads or every_nest, " and the ".join(each.label for each in given)
 

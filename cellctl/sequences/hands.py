@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from cellctl import Cell, Gripper, Nest, Part
+from cellctl import Cell, Gripper, Indexer, Nest, Part
 from cellctl.checks import is_open
 from cellctl.sequences.gangs import gang_of
 
@@ -51,10 +51,10 @@ def has_room(
         onward += (nest for table in cell.indexers for nest in table.positions[0][:1])
     spare = [each for each in cell.grippers if each != gripper]
     has_a_hand = any(each == emptied or not cell.part_at(each) for each in spare)
-    return not onward or has_a_hand or not all(_is_taken(cell, nest) for nest in onward)
+    return not onward or has_a_hand or not all(is_taken(cell, nest) for nest in onward)
 
 
-def _is_taken(cell: Cell, nest: Nest) -> bool:
+def is_taken(cell: Cell, nest: Nest) -> bool:
     return any(map(cell.part_at, gang_of(cell, nest)))
 
 
@@ -62,4 +62,28 @@ def is_due_somewhere(cell: Cell, part: Part) -> bool:
     """Tell whether a machine, a stand, a joining or a table is waiting for a part like this."""
     on_tables = [nest for table in cell.indexers for nest in table.positions[0]]
     due = [n for n in cell.nests if n.fed_by or (n.operation and not n.joins) or n in on_tables]
-    return part.condition != "suspect" and any(nest.takes(part) for nest in due)
+    return part.condition != "suspect" and any(takes(cell, nest, part) for nest in due)
+
+
+def takes(cell: Cell, nest: Nest, part: Part) -> bool:
+    """Tell whether a nest takes a part, which must not have been round its table already."""
+    tables = (table for table in cell.indexers if table.name in part.machines)
+    return nest.takes(part) and not any(nest in table.nests for table in tables)
+
+
+def awaits_a_component(cell: Cell, joining: Nest) -> bool:
+    base = next((cell.part_at(nest) for nest in cell.nests if nest.name == joining.joins), None)
+    is_sound = base is not None and base.condition != "suspect"
+    return base is not None and is_sound and joining.operation not in base.operations
+
+
+def last_reached(table: Indexer) -> tuple[Nest, ...]:
+    """Return the nests of its last position that has poses."""
+    return [position for position in table.positions if position[0].poses][-1]
+
+
+def needs_a_hand(cell: Cell, table: Indexer) -> bool:
+    """Tell whether a part is to be taken off it, or given a component, before it turns."""
+    gangs = (gang_of(cell, nest) for nest in table.riders)
+    is_due = any(all(awaits_a_component(cell, nest) for nest in gang) for gang in gangs)
+    return is_due or any(map(cell.part_at, last_reached(table)))

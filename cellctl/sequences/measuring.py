@@ -19,6 +19,7 @@ class Gauge:
     _: KW_ONLY
     pose: str | None = None  # at which the robot shows it the part in its gripper
     requires: Sequence[str] = ()  # the operations that a part must have had first
+    fed_by: Sequence[str] = ()  # the stations at which it must have come in; by default, any
     within_ms: float = 10_000  # for done to come on
     settle_ms: float = 100  # after that, for a device that raises done before it has its results
     marks: bool = False  # it changes the part, so a request is never made twice
@@ -41,6 +42,8 @@ async def measure(
         raise ValueError(f"the limits of {name} are a low and a high number, not {limits[name]!r}")
     for operation in set(gauge.requires) - {nest.operation for nest in cell.nests}:
         raise ValueError(f'the gauge requires "{operation}", which is no operation of the map')
+    for station in gauge.fed_by:
+        cell.station(station)  # which refuses a misspelt one
     if len(cell.parts_at(place)) > 1:
         raise ValueError(f"a gauge measures one part: give one nest or cup of the {place.label}")
     while (part := cell.part_at(place)) and _is_due(part, gauge):
@@ -61,7 +64,8 @@ def _is_a_range(pair: Any) -> bool:
 def _is_due(part: Part, gauge: Gauge) -> bool:
     has = {*part.data, *(["serial"] if part.serial else [])}
     is_ready = part.condition != "suspect" and set(gauge.requires) <= set(part.operations)
-    return is_ready and not has >= gauge.results.keys()
+    is_its_kind = not gauge.fed_by or part.origin.partition(".")[0] in gauge.fed_by
+    return is_ready and is_its_kind and not has >= gauge.results.keys()
 
 
 async def _ask_once(
@@ -84,6 +88,7 @@ async def _ask_once(
     # In a hold the gauge may have been reset, or the part exchanged. It is then asked again.
     if (await cell.check(undisturbed)).passed:
         _book(cell, part, values, limits)
+        await cell.save()  # or a power cut could give a part that has failed a second try
     await cell.set(gauge.request, False)
 
 
@@ -91,10 +96,13 @@ def _book(
     cell: Cell, part: Part, values: dict[str, Any], limits: Mapping[str, Sequence[float]]
 ) -> None:
     values = {name: v.strip() if isinstance(v, str) else v for name, v in values.items()}
-    is_good = all(low <= values[name] <= high for name, (low, high) in limits.items())
-    for name, value in list(values.items()):
-        if isinstance(value, str) and not (value and value.isprintable()):  # it could not read
-            is_good = False
-            del values[name]
-    cell.record(part, **values)
-    cell.mark(part, part.condition if is_good else "suspect")
+    unread = [n for n, v in values.items() if isinstance(v, str) and not (v and v.isprintable())]
+    wrongs = [f"{name} could not be read" for name in unread] + [
+        f"{name} is {values[name]}, and not from {low} to {high}"
+        for name, (low, high) in limits.items()
+        if not low <= values[name] <= high
+    ]
+    cell.record(part, **{name: value for name, value in values.items() if name not in unread})
+    cell.mark(part, part.condition)  # as it was before it was asked
+    if wrongs:
+        cell.mark(part, "suspect", "; ".join(wrongs))

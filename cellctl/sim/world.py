@@ -52,7 +52,7 @@ class World:
         self._map = self._as_written = cellmap
         self.recipe: str | None = None  # the one that it is set up for
         self.is_hooked = False  # by code that may keep a state of its own
-        self._supplied: set[str] = set()
+        self.supplied: set[str] = set()  # inputs
         self._timeline = timeline = Timeline(speed)
         self._wiring = wiring = Wiring(cellmap)
         self.changed = wiring.changed  # signals, until a reader takes them out of the set
@@ -126,7 +126,7 @@ class World:
         self, signal: str, value: Callable[[], Value], *, when: str, after_ms: float = 0
     ) -> None:
         """Give an input a new value this long after a bit comes on, as a gauge or a reader does."""
-        self._supplied.add(look_up("signal", signal, self._map.signals).name)
+        self.supplied.add(look_up("signal", signal, self._map.signals).name)
 
         def give() -> None:
             given = value()
@@ -253,7 +253,7 @@ class World:
 
     @property
     def rejected(self) -> int:
-        """How many parts have been dropped at the safe place."""
+        """How many parts have been dropped at the safe place, or have left as scrap."""
         return self.mechanics.rejected
 
     @property
@@ -283,7 +283,7 @@ class World:
 
     def situation(self) -> Hashable:
         """Return the truth, less what only counts on: time, serials, jobs and heartbeats."""
-        mechanics, counters = self.mechanics, self._map.beats | _JOB_COUNTERS | self._supplied
+        mechanics, counters = self.mechanics, self._map.beats | _JOB_COUNTERS | self.supplied
         lies = [
             (n.crooked, n.doubled, n.offset_mm, n.flow_stopped) for n in mechanics.nests.values()
         ]

@@ -53,7 +53,7 @@ def test_the_last_parts_are_seen_out_and_a_full_belt_suspends_the_cell():
     assert cell.status.waiting_for == "The belt is full"
 
     cell.world.act("unblock-belt")
-    cell.run_until(lambda: cell.status.waiting_for == "The base feeder is empty")
+    cell.run_until(lambda: cell.status.waiting_for == "The base feeder lacks a part")
 
     assert (cell.world.delivered, owners(cell), cell.codes) == (8, ["lids"], [])
 

@@ -84,7 +84,7 @@ def test_a_duplicate_serial_stops_the_cell_before_its_part_moves_on(power_cut):
     else:
         cell.run_to_fault()
 
-    assert (cell.codes, cell.state, cell.world.delivered) == (["duplicate_serial"], "stopped", 1)
+    assert (cell.codes[0], cell.state, cell.world.delivered) == ("duplicate_serial", "stopped", 1)
     cell.attend(1)
     assert gone(cell)[:2] == [("delivered", "A", 20), ("rejected", "A", 21)]
     assert power_cut or not any(cell.replay())

@@ -17,6 +17,7 @@ from cellctl.proving.trials.results import Harm, Outcome, Report, Result
 from cellctl.proving.trials.trial import Trial
 
 _BAR = 30
+_MOST_ALIKE = 5
 _VERDICTS = {
     "passed": "Passed in simulation.",
     "failed": "Failed: the map does not accept every miss.",
@@ -93,7 +94,11 @@ def _summary(report: Report, args: Namespace) -> list[str]:
     for first, *others in alike.values():
         verdict = f"ACCEPTED ({first.accepted})" if first.accepted else "MISSED"
         lines += [f"{verdict} {first.id}", f"  {first.story}", f"  {first.advice}"]
-        lines += [f"  Also: {' '.join(miss.id for miss in others)}"] if others else []
+        more = f" and {len(others) - _MOST_ALIKE} more, which --json lists" * (
+            len(others) > _MOST_ALIKE
+        )
+        also = " ".join(miss.id for miss in others[:_MOST_ALIKE])
+        lines += [f"  Also: {also}{more}"] if others else []
     lines += _latent(report)
     if report.unmodelled:
         lines.append(f"Not modelled, so barely tried: {', '.join(report.unmodelled)}")

@@ -50,7 +50,7 @@ class SettingUp(Handler[Setup]):
         for part in self._equipment.production.parts_of_others_than(name):
             slot = self._equipment.slots.get(part.owner or "")
             where = f" in the {slot.label}" if slot else ""
-            return f"Part {part.id}{where} is a {part.recipe}: run the cell empty, or take it out"
+            return f"Part {part.id}{where} is of {part.recipe}: run the cell empty, or take it out"
         if cellmap.recipe and self._equipment.robot.stance().nest:
             return "Get the robot clear of the nests first"
         return None

@@ -51,13 +51,18 @@ class Answers:
         if self._packml.started or name in self._ledger.moving:
             return []
         if part is None:
-            return self._about_a_new_part(slot) if self._image.truly_proves(slot.occupied) else []
+            return self._about_a_new_part(slot) if self._shows_a_part(slot) else []
         if not part.uncertain:
-            return _conditions(part) if part.question else []
+            # No sensor would notice that a part has been taken from where there is none.
+            removal = [] if slot.is_sensed else [_removed(part)]
+            return (_conditions(part) if part.question else []) + removal
         if not self._is_vacant(part.toward):
             return []
-        here = _is_here(part, slot) if self._image.truly_proves(slot.occupied) else []
+        here = _is_here(part, slot) if self._shows_a_part(slot) else []
         return here + ([_removed(part)] if self._may_have_left(name) else [])
+
+    def _shows_a_part(self, slot: Slot) -> bool:
+        return slot.can_have_a_part() and self._image.truly_proves(slot.occupied)
 
     def _about_a_new_part(self, slot: Slot) -> list[Answer]:
         if not all(map(self._is_vacant, slot.slots_in_view())):
@@ -84,7 +89,7 @@ class Answers:
         elif part := ledger.find(args["part"]):
             if "condition" in args:
                 part = ledger.vouch(part, Condition(args["condition"]), reason)
-            if part.uncertain:
+            if part.uncertain or answer.command == REMOVED:
                 ledger.confirm(part, args["place"] if answer.command == HERE else None, reason)
 
     def _is_vacant(self, name: str | None) -> bool:

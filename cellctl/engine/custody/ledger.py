@@ -6,7 +6,7 @@ from dataclasses import replace
 from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.custody.batches import Batches
 from cellctl.model.parts.condition import Condition
-from cellctl.model.parts.part import DELIVERED, EXCEPTION_ROUTE, Change, Part
+from cellctl.model.parts.part import DELIVERED, EXCEPTION_ROUTE, Change, Part, outcome
 from cellctl.model.signals import Value
 from cellctl.model.steps.events import Kind, Restored
 from cellctl.model.steps.start import CycleStart
@@ -91,11 +91,14 @@ class Ledger:
     def set_moving(self, slots: Set[str], *, is_moving: bool) -> None:
         self.moving = self.moving | slots if is_moving else self.moving - slots
 
-    def carry(self, onward: Mapping[str, str], reason: str) -> None:
-        """Move the part of each of these slots to another of them, all at once."""
+    def carry(self, table: str, onward: Mapping[str, str], reason: str) -> None:
+        """Move the part of each of a table's slots to another of them, all at once."""
         parts = [self._by_owner.pop(slot) for slot in onward if slot in self._by_owner]
         for part in parts:
-            self._store(None, replace(part, owner=onward[str(part.owner)]), reason)
+            machines = tuple(dict.fromkeys([*part.machines, table]))
+            self._store(
+                None, replace(part, owner=onward[str(part.owner)], machines=machines), reason
+            )
 
     def record(self, part: Part, serial: str, data: Mapping[str, Value]) -> Part:
         recorded = replace(part, serial=serial, readings=tuple(data.items()))
@@ -123,8 +126,9 @@ class Ledger:
         seen = replace(part, uncertain=False, evidence=(), condition=condition)
         return self._store(part, seen, "seen again")
 
-    def mark(self, part: Part, condition: Condition) -> Part:
-        return self._store(part, replace(part, condition=condition), f"marked {condition}")
+    def mark(self, part: Part, condition: Condition, why: str = "") -> Part:
+        reason = f"marked {condition}: {why}" if why else f"marked {condition}"
+        return self._store(part, replace(part, condition=condition), reason)
 
     def question(self, part: Part, why: str) -> Part:
         return self._store(part, replace(part, question=why), why)
@@ -170,8 +174,8 @@ class Ledger:
         self._list()
         self._plane.record(Kind.CUSTODY, **new.to_json(), change=str(change), reason=reason)
         if not self._plane.mode.dry:
-            self.delivered += change is Change.DELIVERED
-            self.rejected += change is Change.REJECTED
+            self.delivered += outcome(change, new.condition) is Change.DELIVERED
+            self.rejected += outcome(change, new.condition) is Change.REJECTED
         return new
 
 

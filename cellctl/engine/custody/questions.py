@@ -35,7 +35,7 @@ class Questions:
         if mode.misled_by:
             self.ask(self._forced)
 
-    def mark(self, part: Part, condition: Condition) -> None:
+    def mark(self, part: Part, condition: Condition, why: str) -> None:
         """Take the program's word for a part's condition, unless that may rest on a force."""
         machines = self._plane.map.machines.values()
         if condition is Condition.FINISHED and machines:
@@ -47,7 +47,7 @@ class Questions:
         if self._plane.mode.misled_by and condition in (Condition.IN_PROCESS, Condition.FINISHED):
             self._ledger.question(self._ledger.mark(part, Condition.SUSPECT), self._forced)
         else:
-            self._ledger.mark(part, condition)
+            self._ledger.mark(part, condition, why)
 
     @property
     def _forced(self) -> str:

@@ -44,6 +44,10 @@ class Slot:
         """Name the other slots whose part this one's sensors may be seeing."""
         return []
 
+    def can_have_a_part(self) -> bool:
+        """Tell whether anybody could rightly say that a part lies here now."""
+        return True
+
     def may_be_refilled(self) -> bool:
         """Tell whether a part that is seen here may be a new one."""
         return False

@@ -107,7 +107,7 @@ class IndexerUnit(Unit[_State]):
 
     def _come_to_rest(self, reason: str, *, has_turned: bool) -> None:
         if has_turned:
-            self._ledger.carry(self.spec.onward, reason)
+            self._ledger.carry(self.name, self.spec.onward, reason)
         self._enter(Stage.STILL, has_turned=has_turned)
         self._plane.agenda.wake_at(self._plane.agenda.now_us)  # for the audit of its parts
 

@@ -44,9 +44,9 @@ class JoiningUnit(NestUnit):
         is_lowered = self._robot.has_lowered_a_part_into(self._under)
         return None if is_lowered else super().agreement_after_a_hold()
 
-    def slots_in_view(self) -> list[str]:
-        sees_the_base = self._is_covered or self._base is None
-        return [*super().slots_in_view(), *([self._under.name] if sees_the_base else [])]
+    def can_have_a_part(self) -> bool:
+        """A component needs a part under it, and the prox sees one that is joined already."""
+        return (base := self._base) is not None and not (base.uncertain or self._is_covered)
 
     def access(self, poses: Set[Pose]) -> list[Check]:
         """Whatever guards the nest under it guards it too."""
@@ -68,9 +68,11 @@ class JoiningUnit(NestUnit):
 
     def audit(self) -> None:
         part, base = self.part, self._base
-        if part is None or base is None or self._is_covered or self.is_moving:
+        if part is None or part.uncertain or part.toward or self.is_moving:
             return
-        if not any(each.uncertain or each.toward for each in (part, base)):
+        if base is None or self._is_covered:  # or it would be joined to the next one unseen
+            self._ledger.doubt(part, "the part that it was to be joined to has gone", ())
+        elif not (base.uncertain or base.toward):
             self._ledger.join(part, base, self.spec.operation)
 
     def after_handover(self) -> None:

@@ -5,10 +5,19 @@ from dataclasses import dataclass
 from cellctl.engine.control.backplane import Backplane
 from cellctl.engine.custody.ledger import Ledger
 from cellctl.engine.equipment.unit import Unit
+from cellctl.model.cellmap import CellMap
 from cellctl.model.checks.verdicts import Cause
 from cellctl.model.parts.condition import Condition
 
 MOST_FRUITLESS = 10  # cycles in a row
+
+
+def is_worked_by_the_ledger(cellmap: CellMap) -> bool:
+    """A program for plain nests, piles and stacks may well go round until a part comes."""
+    nests = cellmap.nests.values()
+    return bool(cellmap.indexers) or any(
+        nest.operation or nest.gang or nest.grid or nest.holds.swallows for nest in nests
+    )
 
 
 @dataclass

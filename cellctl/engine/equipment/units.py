@@ -17,7 +17,7 @@ from cellctl.engine.equipment.machine.machine import MachineUnit
 from cellctl.engine.equipment.nest import NestUnit
 from cellctl.engine.equipment.pile import PileUnit
 from cellctl.engine.equipment.production import Production
-from cellctl.engine.equipment.progress import Progress
+from cellctl.engine.equipment.progress import Progress, is_worked_by_the_ledger
 from cellctl.engine.equipment.regrip import RegripUnit
 from cellctl.engine.equipment.robot.directed import DirectedRobot
 from cellctl.engine.equipment.robot.jobs import JobProtocol
@@ -78,7 +78,6 @@ class Equipment:
             for name, spec in cellmap.indexers.items()
         }
         self.production = Production(plane, ledger)
-        has_trays = any(nest.grid for nest in cellmap.nests.values())
         # The engine asks them in this order.
         in_order: list[Unit[Any]] = [
             *protocols,
@@ -88,7 +87,7 @@ class Equipment:
             *self.holders.values(),
             *self.jaws.values(),
             *self.machines.values(),
-            *([Progress(plane, ledger)] if self.machines or self.indexers or has_trays else []),
+            *([Progress(plane, ledger)] if is_worked_by_the_ledger(cellmap) else []),
             self.switchboard,
         ]
         self.units = [unit for each in in_order for unit in each.units]

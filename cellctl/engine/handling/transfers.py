@@ -119,7 +119,8 @@ class Transfers:
             seen = lies_in.seated  # its other sensor speaks for one that cannot
             verdict = image.judge_settled(seen)
         if part.uncertain:
-            if verdict.passed and self._plane.packml.running and not self._plane.mode.recovery:
+            is_seen = verdict.passed and bool(seen.signals or lies_in is None)
+            if is_seen and self._plane.packml.running and not self._plane.mode.recovery:
                 # It may have been on the floor, or be another. At a feeder, any part is as good.
                 self._ledger.reassure(part, part.condition if is_fed else Condition.SUSPECT)
         elif not verdict.passed and verdict.cause.code != "signal_unknown":

@@ -93,12 +93,12 @@ class Knowledge:
         """Keep a serial number and measurements with a part. A duplicate serial is a fault."""
         self._records.add(self._current(part), serial, values)
 
-    def mark(self, part: Part, condition: Condition | str) -> None:
+    def mark(self, part: Part, condition: Condition | str, reason: str = "") -> None:
         """Record that a part is now `raw`, `in_process`, `finished` or `suspect`."""
         current = self._current(part)
         wanted = look_up("part condition", condition, {str(c): c for c in Condition})
         if current.condition is not wanted:
-            self._questions.mark(current, wanted)
+            self._questions.mark(current, wanted, str(reason)[:500])
 
     @property
     def memory(self) -> MutableMapping[str, Any]:

@@ -47,7 +47,11 @@ def describe_cell(
     asked = {question.place: question for question in conditions.equipment.questions()}
     places = [_with(asked.get(name), _place(conditions, slot)) for name, slot in slots.items()]
     places += (_former_place(conditions.answers, p) for p in ledger.parts if p.owner not in slots)
-    step = next_step(conditions, [answer for each in places for answer in each.answers], now_us)
+    step = next_step(
+        conditions,
+        [a for each in places if each.problem or not each.part for a in each.answers],
+        now_us,
+    )
     return CellStatus(
         cell=plane.map.cell,
         state=str(plane.packml.state),

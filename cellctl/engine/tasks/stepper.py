@@ -126,7 +126,11 @@ def _explain(error: BaseException, line: str) -> Cause:
     text = re.sub(r" at 0x[0-9a-fA-F]+", "", text)  # an address would differ in replay
     detail = "".join(traceback.format_exception(error))
     code = error.code if isinstance(error, ProgramError) else ProgramError.code
-    return Cause(code, f"{text[:300]} ({_where(frames, line)})", detail)
+    where = _where(frames, line)
+    own = [each for each in frames if not each[0].f_code.co_filename.startswith(_LIBRARY)]
+    if own and (called_at := _where(own, line)) != where:  # it was in a library sequence
+        where += f", called from {called_at}"
+    return Cause(code, f"{text[:300]} ({where})", detail)
 
 
 def _awaiting(coroutine: Any) -> Iterable[tuple[FrameType, int]]:

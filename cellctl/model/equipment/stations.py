@@ -137,6 +137,10 @@ class Nest:
         return max(abs(mm - own - its) for mm, own, its in axes)
 
     @property
+    def is_for_scrap(self) -> bool:
+        return self.parts_leave and self.accepts == (Condition.SUSPECT,)
+
+    @property
     def is_exit(self) -> bool:
         """Whether a part that is put here is on its way out of the cell."""
         return self.parts_leave or self.holds is not Holds.ONE

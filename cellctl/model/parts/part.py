@@ -45,7 +45,7 @@ class Part:
     pocket: str = ""  # the one that it was put into, such as drawer.7
     recipe: str = ""  # the one that it was begun under
     batch: int = 0  # likewise
-    machines: tuple[str, ...] = ()  # those that have been started on it, in order
+    machines: tuple[str, ...] = ()  # those that were started on it, and tables that carried it
     components: tuple[int, ...] = ()  # the parts that have been joined to it
     joined_to: int = 0  # the part of which it has become a component
     serial: str = ""
@@ -75,6 +75,13 @@ class Part:
 _FIELDS = [each.name for each in fields(Part)]
 _HISTORY = frozenset(_FIELDS[_FIELDS.index("origin") :])
 _LISTS = ("evidence", "operations", "machines", "components")
+
+
+def outcome(change: str | None, condition: str) -> Change | None:
+    """Say whether a custody event is a delivery or a reject. A scrap bin delivers nothing."""
+    if change == Change.DELIVERED:
+        return Change.REJECTED if condition == Condition.SUSPECT else Change.DELIVERED
+    return Change.REJECTED if change == Change.REJECTED else None
 
 
 class Duplicate(NamedTuple):

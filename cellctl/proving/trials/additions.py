@@ -36,8 +36,13 @@ def additions(cellmap: CellMap, failure: Failure) -> Iterator[Addition]:
         case "nest":
             nest = cellmap.nests[name]
             yield from _of_nest(nest, _OF_A_NEST.get(kind, ()))
+            tables = [table for table in cellmap.indexers.values() if nest in table.nests]
+            for later in (each for table in tables for each in table.nests if each.operation):
+                yield from _of_nest(later, _OF_A_NEST.get(kind, ()))
             # Jaws can tell only if they are the next to touch the part.
-            if kind in (_K.DOUBLED, _K.TILTED) and not (nest.parts_leave or nest.operation):
+            if kind in (_K.DOUBLED, _K.TILTED) and not (
+                nest.parts_leave or nest.operation or tables
+            ):
                 for gripper in cellmap.grippers.values():
                     yield from _of_jaws(gripper, ("position",))
         case "tray":
@@ -72,6 +77,10 @@ def _beside(cellmap: CellMap, sensor: str) -> Iterator[Addition]:
 def _of_nest(nest: Nest, keys: tuple[str, ...]) -> Iterator[Addition]:
     if nest.holds is not Holds.ONE:  # only a camera can see what lies there
         keys = ("camera",) if nest.part else ()
+    elif nest.present is None:  # the others are no use without it
+        keys = ("present",)
+    elif not nest.poses:
+        keys = tuple(key for key in keys if key != "watch_ms")
     return (Addition("nest", nest.name, key) for key in keys if not getattr(nest, key))
 
 

@@ -35,6 +35,8 @@ def first_sign(bench: JudgedBench, good: GoodRun, since_us: int, harm_us: int) -
                 seen[name].append((step.frame.now_us, signals[name].to_logical(raw)))
     signs = []
     for name, trace in good.traces.items():
+        if name in bench.world.supplied:  # its values differ from part to part by right
+            continue
         lasting_us = 2 * scan_us + signals[name].debounce_ms * 1000
         moments = {since_us + scan_us, *(when + scan_us for when, _ in trace + seen[name])}
         for when in sorted(

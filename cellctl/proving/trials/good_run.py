@@ -112,7 +112,7 @@ def observe(
         unvisited=[
             name
             for name, nest in cellmap.nests.items()
-            if nest.poses and nest.pick.name not in moves
+            if nest.poses and nest.pick.name not in moves and not nest.is_for_scrap
         ],
         unreached=[f"pose {name}" for name in poses if name not in moves and name != world.home]
         + [f"output {name}" for name in outputs if name not in written],

@@ -120,7 +120,8 @@ class Gripping(Scene):
             jaws.part = None
             nest.add_to_contents(crooked=nest.crooked)
             nest.has_had_a_part = True
-            self.delivered += nest.spec.holds is Holds.TRAY
+            if nest.spec.holds is Holds.TRAY:
+                self.count_out(nest)
         for listener in self.on_lay:
             listener(nest.spec, part)
 
@@ -129,7 +130,7 @@ class Gripping(Scene):
         if self.strikes(FailureKind.STICK, jaws.spec.name, nest):
             return
         jaws.part, nest.has_had_a_part = None, True
-        self.delivered += 1
+        self.count_out(nest)
         if nest.spec.holds is Holds.BELT and nest.flow is None:
             nest.flow = self._timeline.after(self._sim.leave_ms, partial(self._flow, nest))
         for listener in self.on_lay:

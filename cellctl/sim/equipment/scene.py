@@ -187,6 +187,10 @@ class Scene:
                 ms = self._sim.arrive_ms if spec.parts_arrive else self._sim.leave_ms
                 nest.flow = self._timeline.after(ms, partial(self._flow, nest))
 
+    def count_out(self, nest: SimNest) -> None:
+        self.rejected += nest.spec.is_for_scrap
+        self.delivered += not nest.spec.is_for_scrap
+
     def switch_flow(self, nest: SimNest, *, stopped: bool) -> None:
         nest.flow_stopped = stopped
         if nest.flow:
@@ -202,7 +206,7 @@ class Scene:
             nest.part = nest.part or self.new_part()
         elif nest.part:
             nest.part, nest.crooked = None, False
-            self.delivered += 1
+            self.count_out(nest)
 
 
 def _taught(nest: Nest) -> Nest:

@@ -293,7 +293,7 @@ class Failures:
         mechanics.put(jaws, None)
         nest.has_had_a_part = True
         if nest.spec.holds.swallows:
-            mechanics.delivered += 1
+            mechanics.count_out(nest)
         elif contents is None:
             mechanics.put(nest, part)
         elif nest is mechanics.inside and nest.part == part:

@@ -89,7 +89,7 @@ def test_a_changeover_is_refused_while_the_cell_runs_or_has_a_part_of_the_old_re
 
     assert running == "Stop the cell first"
     assert cell.command("changeover", recipe="large") == (
-        "Part 1 in the hand is a small: run the cell empty, or take it out"
+        "Part 1 in the hand is of small: run the cell empty, or take it out"
     )
     assert 'did you mean "large"' in cell.command("changeover", recipe="lage")
     assert cell.status.recipe == "small"

@@ -92,7 +92,7 @@ function createQuestion() {
 }
 
 function showQuestion(question, place, { indexers }) {
-  const [problem, evidence] = apart(place.problem ?? "Which part is this?");
+  const [problem, evidence] = apart(place.problem ?? (place.part ? "No sensor sees its part, so say if you take that out." : "Which part is this?"));
   // A table's question is put at its first nest.
   const table = indexers.find(({ name }) => place.answers.some(({ command, args }) => command === "table_turned" && args.place === name));
   const label = place.kind === "former" ? "Not in the map" : capitalise((table ?? place).label);
