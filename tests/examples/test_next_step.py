@@ -8,7 +8,7 @@ from cellctl.model.status import StepKind
 from tests.support import Rig
 
 ENDINGS = ["stop", "abort", "kill", "robot_fault", "link_lost"]
-MAY_SPOIL = "tend, start"  # from the pulse until the lathe is seen to run, nobody knows
+MAY_SPOIL = "start_when_ready, start"  # from the pulse until it is seen to run, nobody knows
 
 
 def started(cellmap, function):
@@ -71,11 +71,12 @@ def test_the_marked_steps_lead_back_from_every_step(name, ending, sample):
         rig = started(cellmap, function)
         rig.run_until(lambda: len(rig._steps) >= count)  # noqa: B023
         where = f"{name}, {ending} at step {count}: {rig.status.step}"
-        was_machining = name == "tending" and rig.world.get("in_cycle")
+        running = [each.running for each in cellmap.machines.values()]
+        were_running = [signal for signal in running if rig.world.get(signal)]
         end(rig, ending)
-        ended_unseen = ending == "kill" and was_machining and not rig.world.get("in_cycle")
+        ended_unseen = sum(ending == "kill" and not rig.world.get(each) for each in were_running)
         follow(rig, where)
         assert rig.world.damage == [], where
         lost = [event for event in rig.events("custody") if event["change"] == "rejected"]
-        assert len(lost) <= (ended_unseen or where.endswith(MAY_SPOIL)), where
+        assert len(lost) <= ended_unseen + where.endswith(MAY_SPOIL), where
         assert rig.world.mechanics.lost == 0, where

@@ -127,7 +127,7 @@ def test_without_fork_and_without_shared_runs_every_scenario_ends_the_same(tmp_p
     assert shared.runs < len(shared.results)
     monkeypatch.delattr(os, "fork", raising=False)
     for scenario, result in zip(trial.singles(), shared.results, strict=True):
-        batch = workers._Batch(cellmap.text, cellmap.path, 1, trial._good, [scenario])
+        batch = workers._Batch(cellmap.text, cellmap.path, 1, trial._goods[0], [scenario])
         [(_, played)] = workers._play_batch(batch)
         assert (played.outcome, played.trap) == (result.outcome, result.trap), scenario.id
 
@@ -183,7 +183,7 @@ def test_a_program_that_spins_after_a_failure_is_named(tmp_path, monkeypatch):
     with pytest.raises(
         InputError, match="In stuck_off:slide_in@set_slide_off, the program or hook loops"
     ):
-        workers._play_batch(workers._Batch(cellmap.text, cellmap.path, 1, trial._good, [scenario]))
+        workers._play_batch(workers._Batch(cellmap.text, cellmap.path, 1, trial._goods[0], [scenario]))
 
 
 def test_the_fingerprint_covers_a_package_that_the_program_imports(tmp_path):

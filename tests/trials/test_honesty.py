@@ -175,7 +175,7 @@ def test_a_run_that_ends_early_ends_as_it_would_have():
     trial = Trial(cellmap, seed=1)
     kinds = ("chatter:done_beam", "jam:chuck.clamp", "link_lost:cnc")
     chosen = [each for each in trial.singles() if each.id.startswith(kinds)]
-    whole = replace(trial._good, situations=frozenset())
+    whole = replace(trial._goods[0], situations=frozenset())
 
     for scenario, result in list(zip(chosen, run(trial, chosen).results, strict=True))[::4]:
         bench = playing.up_to(cellmap, None, 1, whole.moments[scenario.step][0])

@@ -79,7 +79,7 @@ def test_harm_that_no_sensor_of_the_cell_can_see_is_reported_as_unavoidable():
 
 def test_the_judge_sees_air_that_the_engine_takes_for_a_part():
     trial = trial_of("gantry")
-    bench = up_to(trial._map, None, 1, trial._good.moments[5][0])
+    bench = up_to(trial._map, None, 1, trial._goods[0].moments[5][0])
     bench.world.inject("stuck_off", "grip_over")
     bench.world.inject("drop", "gripper")
     bench.run_to_fault()
@@ -100,4 +100,4 @@ def test_a_nest_that_the_good_cycles_never_visit_must_be_owned_up_to():
     with pytest.raises(InputError, match="never go into tray"):
         trial_of("gantry", *SPARE_NEST)
     accepted = ("sim:\n", 'trial: {accept: [{id: "unvisited:tray", reason: Spare}]}\nsim:\n')
-    assert trial_of("gantry", *SPARE_NEST, accepted)._good.unreached == ["pose up", "pose at"]
+    assert trial_of("gantry", *SPARE_NEST, accepted)._goods[0].unreached == ["pose up", "pose at"]

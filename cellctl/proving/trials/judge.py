@@ -173,13 +173,16 @@ class JudgedBench(Bench):
         doubts = tuple((each.question, each.misses, "?" in each.pockets) for each in trays)
         return self._scanner.engine.situation(), parts, memory, doubts, self.world.situation()
 
-    def exact_state(self) -> Hashable:
-        """Return what a situation leaves out: the clock, every write so far, and what is due."""
-        last, kept = self._steps[-1], repr(self._picture.kept)
-        readings = self._scanner.engine.readings(), *last.frame.fresh_as_of.items()
+    def progress(self) -> Hashable:
+        """Return how far the run has come: the clock, every write so far, and every pocket."""
         pockets = tuple(tuple(self.world.pockets(name)) for name in self.world.drawers)
-        due = last.deadline_us, self.world.timetable
-        return self._now_us, self._history, readings, due, kept, pockets
+        return self._now_us, self._history, repr(self._picture.kept), pockets
+
+    def timing(self) -> Hashable:
+        """Return the rest of its state: when each signal last changed, and what is due."""
+        last = self._steps[-1]
+        readings = self._scanner.engine.readings(), *last.frame.fresh_as_of.items()
+        return readings, last.deadline_us, self.world.timetable
 
     def _check_handover(self, before: Part, taker: str) -> None:
         self._check_stacks({before.owner, taker})

@@ -8,7 +8,7 @@ from cellctl.proving.trials.judge import JudgedBench
 from cellctl.proving.trials.results import Outcome, Trap
 
 ACTIONS_TO_REJOIN = 2  # in a row, so that the time between two is covered as well
-ACTIONS_TO_FOLLOW = 6  # in a row, in situations of a run whose failure stayed latent
+ACTIONS_TO_FOLLOW = 6  # in a row, so that it no longer matters when the failure began
 
 
 class Ending(NamedTuple):
@@ -24,8 +24,9 @@ class Shortcuts:
 
     It has *rejoined* the good run if its failures are over, and it is in a situation of that run.
     It has *merged* with an earlier run of the same failures, from an earlier step, if neither has
-    noticed them yet, and both are in the very same state at the very same time. It has too if
-    that run's failure stayed latent, and this one goes on as that did, at whatever time.
+    noticed them yet, and both are in the very same state at the very same time. It has too if it
+    has followed that run for several actions: at the same times, or at any if that one's failure
+    stayed latent.
     """
 
     def __init__(self, bench: JudgedBench, good: GoodRun, endings: Mapping[int, Ending]) -> None:
@@ -56,10 +57,12 @@ class Shortcuts:
         if bench.faults or bench.harms or self.merged or bench.asked_us is not None:
             return
         situation = hash((bench.situation(), *failures.struck, *sorted(failures.armed)))
-        self.states.append(hash((situation, bench.exact_state())))
+        stage = hash((situation, bench.progress()))
+        self.states.append(hash((stage, bench.timing())))
         self.merged = self._endings.get(self.states[-1])
         if self._situations and not self.merged:
             self.situations.append(situation)
-            latent = self._endings.get(situation)
-            self._followed = self._followed + 1 if latent else 0
-            self.merged = latent if self._followed >= ACTIONS_TO_FOLLOW else None
+            self.states.append(stage)
+            earlier = self._endings.get(stage) or self._endings.get(situation)
+            self._followed = self._followed + 1 if earlier else 0
+            self.merged = earlier if self._followed >= ACTIONS_TO_FOLLOW else None
