@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from cellctl.model.cellmap import CellMap
-from cellctl.model.commands import LoadTray
+from cellctl.model.commands import LoadTray, SetPocket
 from cellctl.model.kept import RECIPE, PocketState, TrayLoad, tray_key
 from cellctl.model.steps.events import Event, Kind
 from cellctl.sim import World
@@ -27,21 +27,47 @@ class Attendant:
         self._send = send
         self._trays = {tray_key(name): name for name in world.drawers}
         self._coming: dict[str, Callable[[], None]] = {}  # by tray: what calls the swap off
+        self._shown: dict[str, TrayLoad] = {}
+        self._call_off: Callable[[], None] = lambda: None  # the making of room
 
     def follow(self, events: Iterable[Event]) -> None:
         for _, kind, data in events:
             if kind is Kind.KEPT:
                 self.take_up({data["key"]: data["value"]})
+            elif kind is Kind.STATE and self._trays:
+                self._call_off()
+                if data.get("cause") == "blocked":
+                    self._call_off = self._world.later(PATIENCE_MS, self._make_room)
 
     def take_up(self, kept: Mapping[str, Any]) -> None:
         if kept.get(RECIPE) in self._map.recipes:
             self._world.change_over(kept[RECIPE])
         for key in kept.keys() & self._trays.keys():
-            name, is_spent = self._trays[key], TrayLoad(**kept[key]).spent
+            name = self._trays[key]
+            self._shown[name] = TrayLoad(**kept[key])
+            is_spent = self._shown[name].spent
             if is_spent and name not in self._coming:
                 self._come_to(name)
             elif not is_spent and name in self._coming:
                 self._coming.pop(name)()
+
+    def _make_room(self) -> None:
+        """Take a blank out, if a part in hand has no pocket to go back to."""
+        nests, world = self._map.nests, self._world
+        self._call_off = world.later(PATIENCE_MS, self._make_room)
+        both_ways = {name for name, nest in nests.items() if nest.parts_arrive and nest.parts_leave}
+        loads = {name: load for name, load in self._shown.items() if name in both_ways}
+        if any(PocketState.EMPTY in load.states for load in loads.values()):
+            return
+        for name, load in loads.items():
+            tray, drawer = world.mechanics.trays[name], world.drawers[name]
+            is_kept_away = world.mechanics.nests[name].flow_stopped or drawer.has_the_robot
+            if "raw" in tray.pockets and not (load.question or drawer.is_out or is_kept_away):
+                index = tray.pockets.index("raw")
+                tray.pockets[index] = "empty"
+                said = {"place": name, "pocket": index + 1, "state": "empty"}
+                self._send(SetPocket.name, USER, said)
+                return
 
     def _come_to(self, tray: str) -> None:
         self._coming[tray] = self._world.later(PATIENCE_MS, partial(self._swap, tray))

@@ -252,7 +252,7 @@ class Bench:
         self._replies.update(step.replies)
         for event in step.events:
             self._last_event = event.id
-            if event.kind is Kind.KEPT:
+            if event.kind in (Kind.KEPT, Kind.STATE):
                 self._attendant.follow([event])
             elif event.kind is Kind.CUSTODY:
                 self._serials.follow(event)

@@ -23,6 +23,7 @@ class Gauge:
     within_ms: float = 10_000  # for done to come on
     settle_ms: float = 100  # after that, for a device that raises done before it has its results
     marks: bool = False  # it changes the part, so a request is never made twice
+    failures_in_a_row: int = 3  # that hold the cell, since the gauge or a tool is then at fault
 
 
 async def measure(
@@ -53,6 +54,7 @@ async def measure(
             await cell.move(gauge.pose, tool=place if isinstance(place, Gripper) else None)
         cell.phase("measure")
         await _ask_once(cell, gauge, place, limits)
+        await _hold_after_too_many(cell, gauge)
     return cell.part_at(place)
 
 
@@ -87,14 +89,15 @@ async def _ask_once(
         values = {name: await cell.read(signal) for name, signal in gauge.results.items()}
     # In a hold the gauge may have been reset, or the part exchanged. It is then asked again.
     if (await cell.check(undisturbed)).passed:
-        _book(cell, part, values, limits)
+        _count(cell, gauge, passed=_book(cell, part, values, limits))
         await cell.save()  # or a power cut could give a part that has failed a second try
     await cell.set(gauge.request, False)
 
 
 def _book(
     cell: Cell, part: Part, values: dict[str, Any], limits: Mapping[str, Sequence[float]]
-) -> None:
+) -> bool:
+    """Return whether the part has passed."""
     values = {name: v.strip() if isinstance(v, str) else v for name, v in values.items()}
     unread = [n for n, v in values.items() if isinstance(v, str) and not (v and v.isprintable())]
     wrongs = [f"{name} could not be read" for name in unread] + [
@@ -106,3 +109,24 @@ def _book(
     cell.mark(part, part.condition)  # as it was before it was asked
     if wrongs:
         cell.mark(part, "suspect", "; ".join(wrongs))
+    return not wrongs
+
+
+def _tally_key(gauge: Gauge) -> str:
+    return f"parts in a row that failed at {gauge.request}"
+
+
+def _count(cell: Cell, gauge: Gauge, *, passed: bool) -> None:
+    before = cell.memory.get(_tally_key(gauge), 0)
+    if before or not passed:
+        cell.memory[_tally_key(gauge)] = 0 if passed else before + 1
+
+
+async def _hold_after_too_many(cell: Cell, gauge: Gauge) -> None:
+    """A dead gauge or a broken tool would otherwise scrap every part without a word."""
+    if (failed := cell.memory.get(_tally_key(gauge), 0)) >= max(1, gauge.failures_in_a_row):
+        cell.memory[_tally_key(gauge)] = 0
+        await cell.fault(
+            f"Too many parts in a row have failed on {' or '.join(gauge.results)} ({failed})",
+            remedy="Look up why in the latest parts' histories. Check the gauge and the tools.",
+        )

@@ -12,9 +12,11 @@ from cellctl.sequences.gangs import holding_its_parts
 async def wait_for_a_pocket(cell: Cell, trays: Sequence[Nest], state: str) -> None:
     """Suspend the cell until one of these trays has a pocket that is `raw`, or is `empty`."""
     names = " or the ".join(tray.label for tray in trays)
+    is_stuck = state == "empty" and all(tray.parts_arrive for tray in trays)  # a new one is full
+    advice = ". Take a part out, and mark its pocket empty" if is_stuck else ""
     await cell.suspend_until(
         reduce(or_, (cell.has_pocket(tray, state) for tray in trays)),
-        reason=f"No {state} pocket is known in the {names}",
+        reason=f"No {state} pocket is known in the {names}{advice}",
         cause="starved" if state == "raw" else "blocked",
     )
 

@@ -169,3 +169,13 @@ def test_a_full_table_looks_the_same_after_a_turn_so_the_operator_is_asked():
     assert cell.command("table_turned", place="dial", turned=True) is None
 
     assert cell.part("fit.1").id == first
+
+
+def test_a_second_part_that_comes_as_the_tool_descends_is_not_lifted():
+    cell = dial()
+    cell.run_until(lambda: cell.world.robot_near == "bases_at")
+    cell.world.inject("doubled", "bases.2")
+
+    assert (cell.run_to_fault().code, cell.world.get("suction")) == ("part_doubled", False)
+    cell.attend(cycles=4)
+    assert (cell.world.damage, cell.world.delivered > 0) == ([], True)

@@ -59,6 +59,16 @@ def test_a_part_outside_its_limits_or_without_a_code_is_rejected():
     assert gone(cell) == [("rejected", "A", 20), ("rejected", None, 21), ("delivered", "C", 22)]
 
 
+def test_three_failures_in_a_row_hold_the_cell_and_a_pass_begins_the_count_again():
+    cell = gauging(codes=["", "", "C", "", "", "", "G"])
+
+    assert "in a row have failed on serial or bore_mm (3)" in cell.run_to_fault().message
+    assert [end[0] for end in gone(cell)] == [*["rejected"] * 2, "delivered", *["rejected"] * 2]
+    cell.recover()
+    cell.run_cycles(2)
+    assert (gone(cell)[-1][:2], len(cell.faults)) == (("delivered", "G"), 1)
+
+
 def test_after_a_hold_a_gauge_is_asked_again_and_a_marker_is_not():
     endings = []
     for gauge in (GAUGE, MARKER):

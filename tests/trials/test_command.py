@@ -183,7 +183,9 @@ def test_a_program_that_spins_after_a_failure_is_named(tmp_path, monkeypatch):
     with pytest.raises(
         InputError, match="In stuck_off:slide_in@set_slide_off, the program or hook loops"
     ):
-        workers._play_batch(workers._Batch(cellmap.text, cellmap.path, 1, trial._goods[0], [scenario]))
+        workers._play_batch(
+            workers._Batch(cellmap.text, cellmap.path, 1, trial._goods[0], [scenario])
+        )
 
 
 def test_the_fingerprint_covers_a_package_that_the_program_imports(tmp_path):

@@ -38,6 +38,14 @@ inputs:
   off_4:    {device: plc, address: "discrete:23", debounce_ms: 20, label: unload position 4}
   locked:   {device: plc, address: "discrete:24", label: dial in position}
   queue:    {device: plc, address: "discrete:25", debounce_ms: 20, label: belt occupied}
+  bases_1:  {device: plc, address: "discrete:26", debounce_ms: 20, label: second base 1}
+  bases_2:  {device: plc, address: "discrete:27", debounce_ms: 20, label: second base 2}
+  bases_3:  {device: plc, address: "discrete:28", debounce_ms: 20, label: second base 3}
+  bases_4:  {device: plc, address: "discrete:29", debounce_ms: 20, label: second base 4}
+  lids_1:   {device: plc, address: "discrete:30", debounce_ms: 20, label: second lid 1}
+  lids_2:   {device: plc, address: "discrete:31", debounce_ms: 20, label: second lid 2}
+  lids_3:   {device: plc, address: "discrete:32", debounce_ms: 20, label: second lid 3}
+  lids_4:   {device: plc, address: "discrete:33", debounce_ms: 20, label: second lid 4}
   vacuum_1: {device: arm, address: "RI[1]", label: vacuum switch 1}
   vacuum_2: {device: arm, address: "RI[2]", label: vacuum switch 2}
   vacuum_3: {device: arm, address: "RI[3]", label: vacuum switch 3}
@@ -80,13 +88,21 @@ stations:
     parts_arrive: true
     approach: bases_above
     pick: bases_at
-    nests: {1: {present: base_1}, 2: {present: base_2}, 3: {present: base_3}, 4: {present: base_4}}
+    nests:
+      1: {present: base_1, doubled: bases_1}
+      2: {present: base_2, doubled: bases_2}
+      3: {present: base_3, doubled: bases_3}
+      4: {present: base_4, doubled: bases_4}
   lids:
     label: lid feeder
     parts_arrive: true
     approach: lids_above
     pick: lids_at
-    nests: {1: {present: lid_1}, 2: {present: lid_2}, 3: {present: lid_3}, 4: {present: lid_4}}
+    nests:
+      1: {present: lid_1, doubled: lids_1}
+      2: {present: lid_2, doubled: lids_2}
+      3: {present: lid_3, doubled: lids_3}
+      4: {present: lid_4, doubled: lids_4}
   load:
     label: load position
     fed_by: [bases]
@@ -127,11 +143,6 @@ indexers:
     travel_ms: 1500
 
 reject: {path: [home], over: chute}
-
-trial:
-  accept:
-    - {id: "doubled:bases.*", reason: The feeder's escapement lets one base through at a time}
-    - {id: "doubled:lids.*", reason: The feeder's escapement lets one lid through at a time}
 
 # Only the simulator reads this section.
 sim:

@@ -161,3 +161,14 @@ def test_a_load_that_is_cut_short_leaves_its_pocket_unknown_until_somebody_looks
     cell.attend(1)
 
     assert pockets(cell, "a") == cell.world.pockets("a") == ["finished", "finished", "raw", "raw"]
+
+
+def test_a_part_whose_tray_was_swapped_for_a_full_one_waits_until_a_blank_is_taken_out():
+    cell = trays(BACK)
+    cell.run_until(lambda: cell.part("vise"))
+    assert cell.world.swap("a")
+    cell.attend_until(lambda: "Take a part out, and mark its pocket" in cell.status.waiting_for)
+    cell.attend_until(lambda: cell.status.delivered)
+
+    assert pockets(cell, "a") == cell.world.pockets("a") == ["finished", "raw", "raw", "raw"]
+    assert (cell.world.damage, any(cell.replay())) == ([], False)
