@@ -10,7 +10,7 @@ from cellctl.proving.trials.advice import Sign, first_sign
 from cellctl.proving.trials.good_run import LONGEST_CYCLE_S, GoodRun
 from cellctl.proving.trials.judge import JudgedBench
 from cellctl.proving.trials.results import Harm, Outcome, Trap
-from cellctl.proving.trials.scenarios import RESTART, Scenario, first_shows_us
+from cellctl.proving.trials.scenarios import RESTART, Scenario, first_shows_us, never_shows
 from cellctl.proving.trials.shortcuts import Ending, Shortcuts
 
 RECOVERY_S = 300  # for the operator, besides the cycles that a delivery takes
@@ -65,7 +65,8 @@ def _follow(
     shows_us = max(first_shows_us(scenario, good) or began_us, bench.now_us)
     if restarts + len(world.failures.struck) + len(world.failures.armed) < scenario.must_fire:
         return Played(Outcome.UNFIRED)
-    stalled = _watch(bench, shows_us + good.period_us, good, shortcuts)
+    horizon_us = 0 if never_shows(scenario, good) else good.period_us
+    stalled = _watch(bench, shows_us + horizon_us, good, shortcuts)
     if shortcuts.merged:
         return Played(shortcuts.merged.outcome)
     if restarts + len(world.failures.struck) < scenario.must_fire and not bench.harms:

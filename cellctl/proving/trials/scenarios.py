@@ -189,6 +189,13 @@ def first_shows_us(scenario: Scenario, good: GoodRun) -> int | None:
     return min((when for when in times_us if when is not None), default=None)
 
 
+def never_shows(scenario: Scenario, good: GoodRun) -> bool:
+    """Whether it would have changed nothing in all the good cycles, as an alarm stuck off."""
+    at_us = good.moments[scenario.step][1]
+    times_us = (_shows_us(f, since, good) for _, f in scenario.failures for since in (0, at_us))
+    return not scenario.random and all(when is None for when in times_us)
+
+
 def _shows_us(failure: Failure, at_us: int, good: GoodRun) -> int | None:
     if failure.kind in ARMED:
         chances = good.chances.get((FailureKind(failure.kind), failure.target), [])

@@ -99,11 +99,9 @@ class Trial:
         runs = {self._key(s): s for s in sorted(scenarios, key=lambda s: s.step)}
         played: dict[Hashable, Played] = {}
         progress(0, len(runs))
-        for good in self._goods:
-            own = [scenario for scenario in runs.values() if scenario.step in good.moments]
-            for scenario, end in play_all(self._map, self._seed, good, own, jobs):
-                played[self._key(scenario)] = end
-                progress(len(played), len(runs))
+        for scenario, end in play_all(self._map, self._seed, self._goods, [*runs.values()], jobs):
+            played[self._key(scenario)] = end
+            progress(len(played), len(runs))
         results = [self._result(s, played[self._key(s)]) for s in scenarios]
         return self._report(results, len(runs), complete=complete and self._covers_every_recipe)
 

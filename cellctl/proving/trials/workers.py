@@ -44,13 +44,18 @@ class _Batch:
 
 
 def play_all(
-    cellmap: CellMap, seed: int, good: GoodRun, scenarios: Sequence[Scenario], jobs: int | None
+    cellmap: CellMap,
+    seed: int,
+    goods: Sequence[GoodRun],
+    scenarios: Sequence[Scenario],
+    jobs: int | None,
 ) -> Iterator[tuple[Scenario, Played]]:
     """Yield each scenario with its end, in no particular order."""
     workers = min(jobs or _cores(), 61)  # 61 is the most that Windows can wait on
     batches = [
         _Batch(cellmap.text, cellmap.path, seed, good, each)
-        for each in _dealt(scenarios, workers, good)
+        for good in goods
+        for each in _dealt([s for s in scenarios if s.step in good.moments], workers, good)
     ]
     if not batches:
         return
