@@ -31,7 +31,7 @@ help:
 	@echo "make peers   install the servers that the contract tests talk to"
 	@echo "make wine    run the smoke test for Windows under Wine (needs Debian and micromamba)"
 	@echo "make bench   measure the figures in docs/performance.md (about seven minutes)"
-	@echo "make trials  measure the figures in docs/trials.md (about 45 minutes)"
+	@echo "make trials  measure the figures in docs/trials.md (about 50 minutes)"
 	@echo "make screenshots  photograph every screen of the HMI (needs Chromium)"
 	@echo "make lint    ruff, mypy and the import rules"
 	@echo "make format  let ruff fix what it can"
