@@ -47,7 +47,7 @@ class Example(Cell):
 
 def with_a_press(cell):
     """Put a press over the second position, whose nests have no prox."""
-    cell["inputs"]["pressing"] = {"device": "plc", "address": "discrete:30"}
+    cell["inputs"]["pressing"] = {"device": "plc", "address": "discrete:40"}
     cell["outputs"]["press"] = {"device": "plc", "address": "coil:1", "on_stop": False}
     cell["stations"]["under"] = {"nests": {n: {} for n in range(1, 5)}}
     cell["indexers"]["dial"]["positions"].insert(2, "under")

@@ -48,7 +48,12 @@ def test_a_mistake_at_a_joining_or_a_belt_gets_one_message(old, new, says):
         ("travel_ms: 200", "beam: queue", "each of those has its own", None),
         ("    open_unsensed: true\n", "", "in each cup", "cups:"),
         ("    close: suction\n", "", 'needs "close"', "  head:"),
-        ("      4: {finger: vacuum_4, beam: seen_4}\n", "", "no gripper has 4 cups", "base_1}"),
+        (
+            "      4: {finger: vacuum_4, beam: seen_4}\n",
+            "",
+            "no gripper has 4 cups",
+            "present: base_1",
+        ),
         (", 4: {present: load_4}", "", "no gripper has 3 cups", None),
         ("{present: load_1}", "{}", 'needs "present"', None),
         ("load_1}", "load_1, pick: load_at}", "poses for all nests", None),
