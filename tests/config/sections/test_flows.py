@@ -52,7 +52,7 @@ def test_a_mistake_at_a_joining_or_a_belt_gets_one_message(old, new, says):
             "      4: {finger: vacuum_4, beam: seen_4}\n",
             "",
             "no gripper has 4 cups",
-            "present: base_1",
+            "    nests:",
         ),
         (", 4: {present: load_4}", "", "no gripper has 3 cups", None),
         ("{present: load_1}", "{}", 'needs "present"', None),
